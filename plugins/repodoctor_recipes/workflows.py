@@ -1,0 +1,135 @@
+"""The jobs of a repository's GitHub Actions workflows that run its tests on Linux."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from attrs import field, frozen
+
+from repodoctor import Project, SetupError
+from repodoctor_recipes.shell import Step, split_script
+
+_FOLDER = ".github/workflows/"
+_EXPRESSION = re.compile(r"\$\{\{\s*(matrix|env)\.([\w.-]+)\s*\}\}")
+_RUNS_TESTS = re.compile(r"test|\b(?:tox|nox|jest|mocha|ava|tap|coverage|cov|spec|check|ci)\b")
+_NOT_THE_SUITE = re.compile(
+    r"(?i)release|publish|deploy|docs?\b|lint|format|codeql|bench|fuzz|nightly|miri|e2e|pages"
+    r"|downstream|wheels?\b|typ(?:es?|ing)\b|examples?\b|stale|label"
+)
+_OTHER_SYSTEM = re.compile(r"(?i)windows|macos")
+
+
+@frozen(kw_only=True)
+class Job:
+    """`matrix` and `env` references are filled in with their first value, except in `inputs`."""
+
+    origin: str
+    steps: tuple[Step, ...]
+    """Of every `run`, with the variables in force there. Other expressions stay as written."""
+    env: Mapping[str, str] = field(hash=False)
+    inputs: Mapping[str, Mapping[str, list[str]]] = field(hash=False)
+    """For each action, such as `actions/setup-node@v4`, every value of each `with` key."""
+    services: Mapping[str, Mapping[str, Any]] = field(hash=False)
+
+
+def ci_jobs(project: Project) -> list[Job]:
+    """The jobs that seem to run the test suite, likeliest first."""
+    found = []
+    for path in project.files:
+        if not (path.startswith(_FOLDER) and path.endswith((".yml", ".yaml"))):
+            continue
+        try:
+            workflow = project.read_yaml(path)
+        except SetupError:
+            continue  # GitHub would not run it either.
+        for name, job in _table(workflow, "jobs").items():
+            title = f"{posixpath.basename(path)} {name}"
+            if (isinstance(job, dict) and not _NOT_THE_SUITE.search(name)) or "test" in name:
+                rank = (bool(_NOT_THE_SUITE.search(title)), "test" not in name, len(name))
+                found += [(rank, read) for read in _read_job(workflow, job, f"{path}: {name}")]
+    return [job for _, job in sorted(found, key=lambda entry: entry[0])]
+
+
+def ci_versions(project: Project, key: str) -> tuple[list[str], str]:
+    """The values of an input such as `node-version` in the test jobs, and where they are from."""
+    for job in ci_jobs(project):
+        values = [value for inputs in job.inputs.values() for value in inputs.get(key, ())]
+        if values := [value for value in values if "${{" not in value]:
+            return values, job.origin
+    return [], ""
+
+
+def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
+    matrix = _matrix(_table(_table(job, "strategy"), "matrix"))
+    env = _strings(_table(workflow, "env")) | _strings(_table(job, "env"))
+
+    def values(text: str) -> list[str]:
+        if (whole := _EXPRESSION.fullmatch(text.strip())) and whole[1] == "matrix":
+            return matrix.get(whole[2]) or [text]
+        return [fill(text)]
+
+    def first(match: re.Match[str]) -> str:
+        known = matrix.get(match[2], [])[:1] if match[1] == "matrix" else [env.get(match[2])]
+        return next(filter(None, known), match[0])
+
+    def fill(text: str) -> str:
+        return _EXPRESSION.sub(first, _EXPRESSION.sub(first, text))
+
+    systems = values(str(job.get("runs-on", ""))) if isinstance(job, dict) else []
+    if all(_OTHER_SYSTEM.search(system) for system in systems):
+        return
+    defaults = _table(_table(workflow, "defaults"), "run") | _table(_table(job, "defaults"), "run")
+    steps: list[Step] = []
+    inputs: dict[str, dict[str, list[str]]] = {}
+    for step in _tables(job.get("steps")):
+        if "uses" in step:
+            given = _strings(_table(step, "with"))
+            inputs.setdefault(fill(str(step["uses"])), {k: values(v) for k, v in given.items()})
+        elif not re.search(r"(?i)(?:==|\().{0,20}(?:windows|macos)", str(step.get("if", ""))):
+            steps += split_script(
+                fill(str(step.get("run", ""))),
+                directory=posixpath.normpath(
+                    fill(str((defaults | step).get("working-directory", ".")))
+                ),
+                origin=origin,
+                env={k: fill(v) for k, v in (env | _strings(_table(step, "env"))).items()},
+            )
+    if any(_RUNS_TESTS.search(step.text) for step in steps):
+        services = {name: _table(job["services"], name) for name in _table(job, "services")}
+        yield Job(
+            origin=origin,
+            steps=tuple(steps),
+            env={name: fill(text) for name, text in env.items()},
+            inputs=inputs,
+            services={
+                name: {**service, "image": fill(str(service.get("image", "")))}
+                for name, service in services.items()
+            },
+        )
+
+
+def _matrix(table: dict[str, Any]) -> dict[str, list[str]]:
+    """Every value of each key. Tables among the values give keys such as `python.version`."""
+    rows = [{key: v} for key, vs in table.items() if isinstance(vs, list) for v in vs]
+    rows = [row.get("include", row) for row in rows if "exclude" not in row]
+    matrix: dict[str, list[str]] = {}
+    for row in _tables(rows):
+        for key, value in row.items():
+            nested = {f"{key}.{inner}": text for inner, text in _table(row, key).items()}
+            for name, text in _strings({key: value, **nested}).items():
+                matrix.setdefault(name, []).append(text)
+    return {key: [*dict.fromkeys(values)] for key, values in matrix.items()}
+
+
+def _table(parent: Any, key: str) -> dict[str, Any]:
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _tables(values: Any) -> list[dict[str, Any]]:
+    return [value for value in values if isinstance(value, dict)] if values else []
+
+
+def _strings(table: dict[str, Any]) -> dict[str, str]:
+    return {key: value for key, value in table.items() if isinstance(value, str)}

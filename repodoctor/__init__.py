@@ -1,0 +1,55 @@
+"""Clone, install and test a repository in a sandbox, and learn whose fault each failure is."""
+
+from repodoctor.doctor import Doctor, check, classify, detect, run_tests
+from repodoctor.errors import RepodoctorError, SetupError, UsageError
+from repodoctor.hookspecs import hookimpl
+from repodoctor.model.case import Baseline, Case, Failure, Scope, Status
+from repodoctor.model.diagnosis import Category, Context, Diagnosis, Kind
+from repodoctor.model.install import Install, InstallStep, Runtime, Toolchain
+from repodoctor.model.project import Project
+from repodoctor.model.report import Report, SuiteReport, Verdict
+from repodoctor.model.results import Output, Parser, Results
+from repodoctor.model.rule import Rule
+from repodoctor.model.sandbox import Policy, Request, Sandbox
+from repodoctor.model.suite import Command, Selection, Suite
+from repodoctor.registry import Registry
+
+__all__ = [
+    "Baseline",
+    "Case",
+    "Category",
+    "Command",
+    "Context",
+    "Diagnosis",
+    "Doctor",
+    "Failure",
+    "Install",
+    "InstallStep",
+    "Kind",
+    "Output",
+    "Parser",
+    "Policy",
+    "Project",
+    "Registry",
+    "RepodoctorError",
+    "Report",
+    "Request",
+    "Results",
+    "Rule",
+    "Runtime",
+    "Sandbox",
+    "Scope",
+    "Selection",
+    "SetupError",
+    "Status",
+    "Suite",
+    "SuiteReport",
+    "Toolchain",
+    "UsageError",
+    "Verdict",
+    "check",
+    "classify",
+    "detect",
+    "hookimpl",
+    "run_tests",
+]

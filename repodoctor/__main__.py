@@ -1,0 +1,3 @@
+from repodoctor.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,27 @@
+"""The command line: the only part of repodoctor that prints or exits."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from repodoctor.cli.arguments import build_parser
+from repodoctor.cli.status import ExitStatus
+from repodoctor.errors import RepodoctorError, UsageError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    from repodoctor.cli import commands
+    from repodoctor.reports.redaction import Redactor
+
+    try:
+        return int(getattr(commands, arguments.subcommand)(arguments))
+    except KeyboardInterrupt:
+        return ExitStatus.INTERRUPTED
+    except BrokenPipeError:
+        # Python would complain again when it flushes the closed stream at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ExitStatus.NO_VERDICT
+    except (RepodoctorError, OSError) as error:
+        print(f"repodoctor: {Redactor(os.environ).text(str(error))}", file=sys.stderr)
+        return ExitStatus.USAGE if isinstance(error, UsageError) else ExitStatus.NO_VERDICT

@@ -1,0 +1,93 @@
+"""One function for each command."""
+
+import json
+import signal
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from repodoctor import settings
+from repodoctor.cli import plan
+from repodoctor.cli.output import Destination, progress_display
+from repodoctor.cli.status import ExitStatus, exit_status
+from repodoctor.doctor import Doctor
+from repodoctor.model.project import Project
+from repodoctor.model.report import Report
+
+
+def check(arguments: Namespace) -> ExitStatus:
+    def work(doctor: Doctor, cancel: threading.Event) -> Report:
+        options = _options(arguments)
+        return doctor.check(arguments.source, ref=arguments.ref, cancel=cancel, **options)
+
+    return _report(arguments, work)
+
+
+def run(arguments: Namespace) -> ExitStatus:
+    def work(doctor: Doctor, cancel: threading.Event) -> Report:
+        path, name, options = arguments.test_path, arguments.name, _options(arguments)
+        return doctor.run_tests(test_path=path, test_name=name, cancel=cancel, **options)
+
+    return _report(arguments, work, own_project=Project("."))
+
+
+def detect(arguments: Namespace) -> ExitStatus:
+    found = Doctor(progress=lambda line: print(line, file=sys.stderr)).plan(arguments.directory)
+    if arguments.format == "json":
+        print(json.dumps(plan.to_data(found), indent=2))
+    elif found:
+        print(plan.to_text(found))
+    else:
+        print(f"repodoctor: no test suite was found in {arguments.directory}", file=sys.stderr)
+    return ExitStatus.SUCCESS if found else ExitStatus.NO_VERDICT
+
+
+def plugins(_: Namespace) -> ExitStatus:
+    found = Doctor().plugins
+    width = max(len(plugin.name) for plugin in found)
+    for plugin in found:
+        state = f"NOT LOADED: {plugin.problem}" if plugin.problem else ", ".join(plugin.hooks)
+        print(f"{plugin.name:{width}}  {plugin.origin}  {state}")
+    return ExitStatus.SUCCESS
+
+
+def _options(arguments: Namespace) -> dict[str, Any]:
+    names = settings.Options.__annotations__
+    return {name: value for name, value in vars(arguments).items() if name in names}
+
+
+def _report(
+    arguments: Namespace,
+    work: Callable[[Doctor, threading.Event], Report],
+    own_project: Project | None = None,
+) -> ExitStatus:
+    fail_on = settings.load({"fail_on": arguments.fail_on}, own_project, owned=True).fail_on
+    with _cancel_on_signal() as cancel:
+        with progress_display() as progress:
+            doctor = Doctor(progress=progress)
+            destination = Destination(doctor, arguments.format, arguments.out)
+            report = work(doctor, cancel)
+        destination.write(report)
+    return ExitStatus.INTERRUPTED if cancel.is_set() else exit_status(report, fail_on)
+
+
+@contextmanager
+def _cancel_on_signal() -> Iterator[threading.Event]:
+    """The first signal stops the work and keeps its results. A second one does not wait."""
+    cancel = threading.Event()
+
+    def handle(*_: object) -> None:
+        if cancel.is_set():
+            raise KeyboardInterrupt
+        cancel.set()
+
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    previous = {number: signal.signal(number, handle) for number in numbers}
+    try:
+        yield cancel
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,0 +1,1 @@
+"""Saying whose fault a failure is."""

@@ -1,0 +1,170 @@
+"""The library's front door."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Unpack
+
+from repodoctor.errors import SetupError, UsageError
+from repodoctor.model.case import Failure
+from repodoctor.model.diagnosis import Context, Diagnosis
+from repodoctor.model.install import Install
+from repodoctor.model.project import Project
+from repodoctor.model.report import Report
+from repodoctor.model.suite import Command, Selection, Suite
+from repodoctor.pipeline.session import Session, open_session
+from repodoctor.plugins import PluginInfo, Plugins
+from repodoctor.settings import Options
+
+PathLike = str | os.PathLike[str]
+
+
+class Doctor:
+    """A set of plugins, and everything that can be done with them. Threads may share one.
+
+    `plugins` are modules or objects to use besides the installed ones, and `disable` names any to
+    leave out. `progress` is given a line as each step starts.
+    """
+
+    def __init__(
+        self,
+        plugins: Iterable[object] = (),
+        disable: Iterable[str] = (),
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self._plugins = Plugins(plugins, disable)
+        self._progress = progress or (lambda _: None)
+
+    @property
+    def plugins(self) -> tuple[PluginInfo, ...]:
+        """The plugins that were found, in the order in which they are asked."""
+        return tuple(self._plugins.found)
+
+    @property
+    def formats(self) -> tuple[str, ...]:
+        """The names that `render` takes."""
+        return tuple(self._plugins.registry.formats)
+
+    def check(
+        self,
+        source: PathLike,
+        *,
+        ref: str | None = None,
+        cancel: threading.Event | None = None,
+        **options: Unpack[Options],
+    ) -> Report:
+        """Install and test a throwaway copy of a git URL or a folder, in a sandbox.
+
+        Setting `cancel` stops the work, and the report has the results so far.
+        """
+        from repodoctor.pipeline.check import check
+
+        with self._session(options, cancel=cancel) as session:
+            return check(session, source, ref, options)
+
+    def run_tests(
+        self,
+        cwd: PathLike = ".",
+        *,
+        test_path: PathLike | None = None,
+        test_name: str | None = None,
+        cancel: threading.Event | None = None,
+        **options: Unpack[Options],
+    ) -> Report:
+        """Test a working copy in place, with the environment that is already there."""
+        from repodoctor.pipeline.run import run_in_place
+
+        project = _project(cwd)
+        path = None if test_path is None else os.fspath(test_path)
+        with self._session(options, project, cancel) as session:
+            return run_in_place(session, project, path, test_name)
+
+    def detect(self, directory: PathLike = ".") -> tuple[Suite, ...]:
+        """Return the suites under a folder. Nothing is run."""
+        from repodoctor.pipeline.detection import find_suites
+
+        project = _project(directory)
+        with self._session({}, project) as session:
+            suites = tuple(find_suites(session, project))
+            _raise_first_failure(session)
+            return suites
+
+    def plan(self, directory: PathLike = ".") -> list[tuple[Suite, list[Install], Command]]:
+        """Return each suite under a folder with its install plans and its test command."""
+        from repodoctor.pipeline.detection import find_suites
+        from repodoctor.pipeline.suite_run import command_for
+
+        project = _project(directory)
+        with self._session({}, project) as session:
+            plan = [
+                (
+                    suite,
+                    session.call("install", project=project, suite=suite),
+                    command_for(session, suite, Selection(), session.scratch),
+                )
+                for suite in find_suites(session, project)
+            ]
+            _raise_first_failure(session)
+            for warning in (*self._plugins.warnings, *session.warnings):
+                self._progress(f"Warning: {warning}")
+            return plan
+
+    def classify(self, failure: Failure) -> Diagnosis:
+        """Say whose fault a failure looks like, from its text alone."""
+        from repodoctor.pipeline.judgement import classify
+
+        with self._session({}) as session:
+            return classify(session, failure, Context())
+
+    def render(self, report: Report, format: str = "markdown") -> str:
+        """Write a report in one of `formats`."""
+        if format not in self.formats:
+            raise UsageError(f"there is no format named {format!r}; try {', '.join(self.formats)}")
+        return self._plugins.registry.formats[format](report)
+
+    def _session(
+        self,
+        options: Mapping[str, object],
+        own_project: Project | None = None,
+        cancel: threading.Event | None = None,
+    ) -> AbstractContextManager[Session]:
+        return open_session(self._plugins, options, own_project, self._progress, cancel)
+
+
+def _project(directory: PathLike) -> Project:
+    if not Path(directory).is_dir():
+        raise UsageError(f"{os.fspath(directory)} is not a folder")
+    return Project(directory)
+
+
+def _raise_first_failure(session: Session) -> None:
+    for failure in session.setup_failures:
+        raise SetupError(failure.message, hint=failure.hint)
+
+
+def check(source: PathLike, *, ref: str | None = None, **options: Unpack[Options]) -> Report:
+    """`Doctor.check` with the installed plugins."""
+    return Doctor().check(source, ref=ref, **options)
+
+
+def run_tests(
+    cwd: PathLike = ".",
+    *,
+    test_path: PathLike | None = None,
+    test_name: str | None = None,
+    **options: Unpack[Options],
+) -> Report:
+    """`Doctor.run_tests` with the installed plugins."""
+    return Doctor().run_tests(cwd, test_path=test_path, test_name=test_name, **options)
+
+
+def detect(directory: PathLike = ".") -> tuple[Suite, ...]:
+    """`Doctor.detect` with the installed plugins."""
+    return Doctor().detect(directory)
+
+
+def classify(failure: Failure) -> Diagnosis:
+    """`Doctor.classify` with the installed plugins."""
+    return Doctor().classify(failure)

@@ -1,0 +1,1 @@
+"""Starting processes. No other part of repodoctor does."""

@@ -1,0 +1,1 @@
+"""The data that flows between the core and its plugins. Nothing here starts a process."""

@@ -1,0 +1,1 @@
+"""Reading results in formats that belong to no one framework."""

@@ -1,0 +1,1 @@
+"""The order of work: clone, install, run the tests, diagnose, report."""

@@ -1,0 +1,82 @@
+"""Turning runs into diagnosed failures."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from attrs import evolve
+
+from repodoctor.diagnosis.matching import match_rules
+from repodoctor.errors import SetupError
+from repodoctor.model.case import Case, Failure, Scope, Status
+from repodoctor.model.diagnosis import Context, Diagnosis
+from repodoctor.model.suite import Selection, Suite
+from repodoctor.pipeline.session import Session
+from repodoctor.pipeline.suite_run import SuiteRun, command_for
+
+
+def classify(session: Session, failure: Failure, context: Context) -> Diagnosis:
+    diagnosis: Diagnosis | None = session.call("classify", failure=failure, context=context)
+    if diagnosis:
+        return diagnosis
+    rules = session.plugins.registry.rules
+    extra = session.settings.rules
+    return match_rules(failure, context, (*extra, *rules) if extra else rules)
+
+
+def with_diagnosis(failure: Failure, diagnosis: Diagnosis) -> Failure:
+    return evolve(
+        failure,
+        kind=diagnosis.kind,
+        category=diagnosis.category,
+        hint=diagnosis.hint,
+        proved=diagnosis.proved,
+        evidence=diagnosis.evidence,
+        polluter=diagnosis.polluter,
+    )
+
+
+def diagnosed(session: Session, failure: Failure, context: Context) -> Failure:
+    diagnosis = classify(session, failure, context)
+    # Whoever raised the error knew more about the remedy than a pattern does.
+    return with_diagnosis(failure, evolve(diagnosis, hint=failure.hint or diagnosis.hint))
+
+
+def failures_of(
+    session: Session, run: SuiteRun, context: Context, *, rerunnable: bool = True
+) -> Iterator[tuple[Case | None, Failure]]:
+    """Each error and each failed test of a run, diagnosed, with the test if it is one."""
+    framework = run.framework or run.suite.framework
+    report_dir = session.new_folder("report")
+    failed = (case for case in run.cases if case.status == Status.FAILED)
+    for case, failure in (*((None, e) for e in run.errors), *((c, _of(c)) for c in failed)):
+        rerun = None
+        if rerunnable and failure.scope != Scope.SETUP:
+            rerun = _rerun(session, run.suite, _selection(run.suite, case, failure), report_dir)
+        failure = evolve(failure, framework=failure.framework or framework, rerun=rerun)
+        yield case, diagnosed(session, failure, context)
+
+
+def _of(case: Case) -> Failure:
+    failure = case.failure or Failure(message="The test failed, and gave no message")
+    return evolve(failure, name=failure.name or case.name, file=failure.file or case.file)
+
+
+def _selection(suite: Suite, case: Case | None, failure: Failure) -> Selection:
+    if case:
+        return Selection(tests=(case,))
+    if failure.scope == Scope.FILE and failure.file:
+        file = Path(failure.file)
+        if not file.is_absolute() and file.is_relative_to(suite.directory):
+            return Selection(path=file.relative_to(suite.directory).as_posix())
+    return Selection()
+
+
+def _rerun(session: Session, suite: Suite, selection: Selection, report_dir: Path) -> str | None:
+    try:
+        command = command_for(session, suite, selection, report_dir)
+    except SetupError:
+        return None
+    text = str(command).replace(str(report_dir), ".")
+    directory = command.directory or suite.directory
+    return text if directory == "." else f"cd {shlex.quote(f'./{directory}')} && {text}"

@@ -1,0 +1,143 @@
+"""Running one suite, with its follow-up commands, and reading the results."""
+
+import shlex
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from attrs import Factory, define, evolve
+
+from repodoctor.errors import SetupError
+from repodoctor.execution.process import Outcome
+from repodoctor.model.case import Case, Failure
+from repodoctor.model.results import Output, Results
+from repodoctor.model.suite import Command, Selection, Suite
+from repodoctor.parsing.recognition import recognize
+from repodoctor.pipeline.bench import Bench
+from repodoctor.pipeline.detection import CUSTOM
+from repodoctor.pipeline.ending import account_for_ending
+from repodoctor.pipeline.session import Session
+from repodoctor.text import tail
+
+MAX_FOLLOW_UPS = 1000
+
+
+@define(kw_only=True)
+class SuiteRun:
+    suite: Suite
+    command: str = ""
+    framework: str | None = None
+    """The runner that was recognised in the output, where the suite does not name one."""
+    cases: list[Case] = Factory(list)
+    errors: list[Failure] = Factory(list)
+    warnings: list[str] = Factory(list)
+    finished: bool = True
+    duration: float = 0
+    tail: str = ""
+
+    def add(self, results: Results) -> None:
+        self.cases += results.cases
+        self.errors += results.errors
+        self.warnings += results.warnings
+        self.finished &= results.finished
+        self.framework = self.framework or results.framework
+
+
+def run_suite(bench: Bench, suite: Suite, selection: Selection, deadline: float) -> SuiteRun:
+    session = bench.session
+    report_dir = session.new_folder("report")
+    selection = evolve(selection, timeout=max(deadline - time.monotonic(), 0))
+    first = command_for(session, suite, selection, report_dir)
+    run = SuiteRun(suite=suite, command=str(first))
+    queue = [first]
+    for count, command in enumerate(queue):
+        if count > MAX_FOLLOW_UPS:
+            run.finished = False
+            run.warnings.append(f"Gave up after {MAX_FOLLOW_UPS} restarts of {suite.framework}.")
+            break
+        started = time.time()
+        outcome = bench.run(command, deadline, report_dir)
+        output = Output(
+            log=outcome.log,
+            files=tuple(_written(command, bench, report_dir, since=started)),
+            exit_status=outcome.exit_status,
+            command=command,
+            suite=suite,
+            selection=evolve(selection, timeout=max(deadline - time.monotonic(), 0)),
+            report_dir=report_dir,
+            project=bench.project,
+        )
+        queue += _record(run, _parse(session, output, command), outcome, command)
+        if outcome.stopped:
+            break
+    return run
+
+
+def command_for(session: Session, suite: Suite, selection: Selection, report_dir: Path) -> Command:
+    if suite.framework == CUSTOM:
+        path = selection.path and (
+            f"./{selection.path}" if selection.path[0] == "-" else selection.path
+        )
+        argv = (*suite.argv, path) if path else suite.argv
+        return Command(argv=argv, display=shlex.join(argv))
+    command: Command | None = session.call(
+        "command", suite=suite, selection=selection, report_dir=report_dir
+    )
+    if command is None:
+        raise SetupError(f"No plugin gave a command for the {suite.framework} suite")
+    return command
+
+
+def _record(
+    run: SuiteRun, results: Results | None, outcome: Outcome, command: Command
+) -> tuple[Command, ...]:
+    settled = account_for_ending(results, outcome, command)
+    run.add(settled)
+    run.duration += outcome.duration
+    if results is None or settled.errors != results.errors:
+        run.tail = tail(outcome.log)
+    return settled.follow_up
+
+
+def _parse(session: Session, output: Output, command: Command) -> Results | None:
+    if results := session.call("parse", output=output):
+        return results  # type: ignore[no-any-return]
+    parsers = session.plugins.registry.parsers
+    try:
+        if command.format is None:
+            return _merged(recognize(output, parsers.values()))
+        if command.format in parsers:
+            return parsers[command.format].parse(output)
+        session.warnings.append(f"No parser is registered for the format {command.format}.")
+    except Exception as error:
+        session.warnings.append(
+            f"The {command.format or 'console'} parser failed: {type(error).__name__}: {error}"
+        )
+    return None
+
+
+def _merged(parts: list[Results]) -> Results | None:
+    if not parts:
+        return None
+    return Results(
+        cases=tuple(case for part in parts for case in part.cases),
+        errors=tuple(error for part in parts for error in part.errors),
+        warnings=tuple(warning for part in parts for warning in part.warnings),
+        finished=all(part.finished for part in parts),
+        framework=parts[0].framework,
+    )
+
+
+def _written(command: Command, bench: Bench, report_dir: Path, since: float) -> Iterator[Path]:
+    """The report files that this command wrote: not an earlier run's, and not links elsewhere."""
+    root = bench.project.root
+    for named in command.report_files:
+        path = root / (command.directory or bench.directory) / named
+        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+            real = file.resolve()
+            if not real.is_file():
+                continue
+            # File times come from a coarser clock than ours.
+            is_fresh = real.is_relative_to(root) and real.stat().st_ctime >= since - 0.02
+            if is_fresh or real.is_relative_to(report_dir):
+                yield real

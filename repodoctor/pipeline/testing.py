@@ -1,0 +1,78 @@
+"""The test phase: every selected suite, one after another."""
+
+import re
+import time
+from collections.abc import Iterable
+
+from attrs import evolve, frozen
+
+from repodoctor.errors import SetupError
+from repodoctor.model.case import Status
+from repodoctor.model.suite import Command, Selection, Suite
+from repodoctor.pipeline.bench import Bench
+from repodoctor.pipeline.session import Session
+from repodoctor.pipeline.steps import run_step
+from repodoctor.pipeline.suite_run import SuiteRun, run_suite
+
+
+@frozen(kw_only=True)
+class Job:
+    suite: Suite
+    selection: Selection
+    bench: Bench
+
+
+def job_for(suite: Suite, selection: Selection, bench: Bench) -> Job:
+    """Move a bench to the suite's folder, and give it the suite's variables and programs."""
+    path = (*(bench.project.root / folder for folder in suite.path), *bench.path)
+    bench = evolve(bench, directory=suite.directory, env={**bench.env, **suite.env}, path=path)
+    return Job(suite=suite, selection=selection, bench=bench)
+
+
+def label(suite: Suite) -> str:
+    return suite.framework + (f" in {suite.directory}" if suite.directory != "." else "")
+
+
+def run_jobs(session: Session, jobs: Iterable[Job]) -> list[tuple[Job, SuiteRun]]:
+    deadline = session.phase()
+    prepared: set[tuple[str, Command]] = set()
+    runs = []
+    for job in jobs:
+        session.not_run += job.suite.not_run
+        if session.cancel.is_set() or time.monotonic() >= deadline:
+            session.not_run.append(f"{label(job.suite)} (the run was stopped first)")
+            runs.append((job, SuiteRun(suite=job.suite, finished=False)))
+            continue
+        _prepare(job, prepared, deadline)
+        session.progress(f"Running the tests: {label(job.suite)}")
+        try:
+            run = run_suite(job.bench, job.suite, job.selection, deadline)
+        except SetupError as error:
+            session.note(error)
+        else:
+            _drop_if_unmatched(run, job.selection.name)
+            runs.append((job, run))
+    return runs
+
+
+def _prepare(job: Job, prepared: set[tuple[str, Command]], deadline: float) -> None:
+    for command in job.suite.prepare:
+        key = (command.directory or job.suite.directory, evolve(command, directory=None))
+        if key not in prepared:
+            prepared.add(key)
+            # The project's own command would fail here. The tests may still have much to say.
+            if failure := run_step(job.bench, command, deadline, job.suite.origin):
+                job.bench.session.setup_failures.append(evolve(failure, scope="run"))
+
+
+def _drop_if_unmatched(run: SuiteRun, name: str | None) -> None:
+    """A runner that ignores a filter, or passes a parent of no tests, must not make it a pass."""
+    if not name:
+        return
+    wanted = _letters(name)
+    if not any(wanted in _letters(case.name) for case in run.cases):
+        run.cases = [case for case in run.cases if case.status != Status.PASSED]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()

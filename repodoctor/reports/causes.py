@@ -1,0 +1,49 @@
+"""Grouping failures by cause, with the real ones first."""
+
+import re
+from collections.abc import Hashable, Iterable
+
+from repodoctor.model.case import Baseline, Failure, Scope
+from repodoctor.model.diagnosis import Kind
+
+Cause = list[Failure]
+"""Failures that one fix would cure. The first stands for them all."""
+
+_ORDER = (Kind.REGRESSION, Kind.UNKNOWN, Kind.ENVIRONMENTAL, Kind.FLAKY)
+_ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b|\bgot\b|not equal")
+_INCIDENTAL = re.compile(r"0x[0-9a-f]{6,}|/tmp/\S+|\d+(?:\.\d+)? ?m?s\b")
+
+
+def group_by_cause(failures: Iterable[Failure]) -> list[Cause]:
+    causes: dict[Hashable, Cause] = {}
+    for failure in failures:
+        verdict = (failure.kind, failure.category, failure.proved, failure.baseline)
+        causes.setdefault((verdict, signature(failure)), []).append(failure)
+    return sorted(causes.values(), key=_importance)
+
+
+def signature(failure: Failure) -> Hashable:
+    """What two failures of one cause have in common."""
+    if failure.kind in (Kind.ENVIRONMENTAL, Kind.FLAKY) and failure.hint:
+        return failure.hint
+    message = gist(failure)
+    # Two assertions can fail in the same words for different reasons. Two exceptions rarely do.
+    if failure.expected is not None or _ASSERTION.search(message) or not message:
+        return (message, failure.file, failure.line or failure.name)
+    return message
+
+
+def gist(failure: Failure) -> str:
+    """The message, less what changes from one run to the next."""
+    return _INCIDENTAL.sub("", failure.message[:2000])
+
+
+def _importance(cause: Cause) -> tuple[object, ...]:
+    first = cause[0]
+    return (
+        first.scope != Scope.SETUP,
+        first.baseline == Baseline.PREEXISTING,
+        _ORDER.index(first.kind),
+        not first.proved,
+        -len(cause),
+    )

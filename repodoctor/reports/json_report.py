@@ -1,0 +1,51 @@
+"""The JSON report, which report.schema.json describes."""
+
+import json
+from typing import Any
+
+import attrs
+
+from repodoctor.errors import UsageError
+from repodoctor.model.case import Failure
+from repodoctor.model.report import Changes, Report, StepReport, SuiteReport
+
+SCHEMA_VERSION = 1
+_DERIVED = ("verdict", "success", "passed", "failed", "skipped", "total", "errors")
+
+
+def render(report: Report) -> str:
+    return json.dumps(to_data(report), indent=2, ensure_ascii=False) + "\n"
+
+
+def to_data(report: Report) -> dict[str, Any]:
+    data = attrs.asdict(
+        report,
+        filter=lambda spec, _: spec.name != "cases",
+        value_serializer=lambda _, __, value: round(value, 3) if type(value) is float else value,
+    )
+    for suite, written in zip(report.suites, data["suites"], strict=True):
+        written["total"] = suite.total
+    derived = {name: getattr(report, name) for name in _DERIVED}
+    return {"schema_version": SCHEMA_VERSION, **derived, **data}
+
+
+def from_data(data: dict[str, Any]) -> Report:
+    """Read what `to_data` wrote."""
+    if (version := data.get("schema_version")) != SCHEMA_VERSION:
+        raise UsageError(f"this release reads reports of version {SCHEMA_VERSION}, not {version}")
+    try:
+        parts = {
+            "suites": [_build(SuiteReport, suite) for suite in data["suites"]],
+            "failures": [_build(Failure, failure) for failure in data["failures"]],
+            "steps": [_build(StepReport, step) for step in data.get("steps", ())],
+            "changes": _build(Changes, data["changes"]) if data.get("changes") else None,
+        }
+        report: Report = _build(Report, data | parts)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UsageError(f"this is not a whole repodoctor report: {error}") from error
+    return report
+
+
+def _build(kind: type, data: dict[str, Any]) -> Any:
+    known = {name: value for name, value in data.items() if name in attrs.fields_dict(kind)}
+    return kind(**{name: tuple(v) if isinstance(v, list) else v for name, v in known.items()})

@@ -1,0 +1,124 @@
+"""Making a report safe to share: no secrets, no terminal escapes, no text without bound."""
+
+import re
+from collections.abc import Mapping
+from enum import Enum
+from pathlib import Path
+from typing import Any, TypeVar
+
+import attrs
+
+from repodoctor.model.case import Case
+from repodoctor.model.report import Report
+from repodoctor.text import shorten, strip_ansi
+
+MASK = "[redacted]"
+MAX_TEXT_LENGTH = 20_000
+_MIN_SECRET_LENGTH = 6
+
+_SECRET_WORD = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key)"
+)
+_SECRET_VARIABLE = re.compile(rf"(?i){_SECRET_WORD}|(?:^|_)(?:key|pass|auth|pat|dsn|cookie)(?:_|$)")
+
+# Each pattern with the literals, in lower case, of which a text must hold one to be searched.
+_PATTERNS = (
+    (("@",), r"(?<=://)(?P<secret>[^\s/@:'\"]{0,256}:[^\s/'\"]{1,1024}|[\w.~%-]{16,1024})(?=@)"),
+    (
+        ("private key",),
+        r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(?:\\n|[^-]|-(?!----))*"
+        r"(?:-----END [A-Z ]+-----)?)",
+    ),
+    (
+        ("bearer", "basic"),
+        r"\b(?:[Bb]earer|Basic) (?P<secret>(?=[A-Za-z]*[\d+/=_.-])[\w.~+/=-]{8,})",
+    ),
+    (
+        (
+            "gh",
+            "pat",
+            "npm_",
+            "pypi-",
+            "xox",
+            "sk-",
+            "k_live",
+            "k_test",
+            "akia",
+            "asia",
+            "aiza",
+            "hf_",
+            "eyj",
+        ),
+        r"(?<![\w-])(?P<secret>(?:gh[pousr]_|npm_|hf_|[sr]k_(?:live|test)_)[A-Za-z0-9]{20,}"
+        r"|(?:github_pat_|glpat-|pypi-|xox[a-z]-|sk-|AIza)(?=[A-Za-z_-]*\d)[\w-]{20,}"
+        r"|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+    ),
+    (
+        ("token", "secret", "pass", "credential", "key"),
+        # NAME=value, as in a query or an environment, and "name": "value", as in JSON. Prose such
+        # as "unexpected token: foo" is neither.
+        rf"(?i){_SECRET_WORD}(?:=(?!=)\\?[\"']?|\\?[\"']? ?[:=] ?\\?[\"'])"
+        r"(?P<secret>(?!\[redacted\])[^\s\"'&;,)\\]{4,})",
+    ),
+    (
+        ("token", "secret", "pass", "key"),
+        rf"(?i){_SECRET_WORD}: (?P<secret>(?=[A-Za-z]*\d)[\w.~+/=-]{{6,}})",
+    ),
+)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+T = TypeVar("T")
+
+
+class Redactor:
+    """Hides what looks secret, and the values of those `variables` whose names do."""
+
+    def __init__(
+        self, variables: Mapping[str, str] | None = None, root: Path | None = None
+    ) -> None:
+        secrets = {text for name, text in (variables or {}).items() if _is_secret(name, text)}
+        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._root = root
+
+    def text(self, text: str) -> str:
+        text = strip_ansi(text).replace("\r\n", "\n")
+        for secret in self._secrets:
+            text = text.replace(secret, MASK)
+        if self._root and self._root != self._root.parent:
+            text = text.replace(f"file://{self._root}/", "").replace(f"{self._root}/", "")
+        lowered = text.lower()
+        for signs, pattern in _PATTERNS:
+            if any(sign in lowered for sign in signs):
+                text = re.sub(pattern, _mask, text)
+        return _CONTROLS.sub("\ufffd", text)
+
+    def report(self, report: Report) -> Report:
+        return self._clean(report)
+
+    def _clean(self, value: T) -> T:
+        cleaned: Any = value
+        if isinstance(value, str) and value and not isinstance(value, Enum):
+            cleaned = shorten(self.text(value), MAX_TEXT_LENGTH)
+        elif isinstance(value, tuple) and value and not self._are_clean_cases(value):
+            cleaned = tuple(map(self._clean, value))
+        elif attrs.has(kind := type(value)):
+            fields = {spec.name: getattr(value, spec.name) for spec in attrs.fields(kind)}
+            cleaned = kind(**{name: self._clean(field) for name, field in fields.items()})
+        return cleaned  # type: ignore[no-any-return]
+
+    def _are_clean_cases(self, values: tuple[Any, ...]) -> bool:
+        """One search of all the names, since there may be a million and nearly all are clean."""
+        if not isinstance(values[0], Case):
+            return False
+        names = "\n".join([case.name for case in values])
+        return self.text(names) == names
+
+
+def _mask(match: re.Match[str]) -> str:
+    return match.string[match.start() : match.start("secret")] + MASK
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """A short word, a number or a path is a setting, and hiding it would garble the report."""
+    is_setting = len(value) < _MIN_SECRET_LENGTH or value.startswith("/") or value == "password"
+    return not is_setting and bool(_SECRET_VARIABLE.search(name))

@@ -1,0 +1,69 @@
+"""Reading what programs print. Part of the interface for plugins."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-~])")
+_COMPLAINT = re.compile(r"(?i)error\b|\bERR[!_]|fatal|panic|failed|not found|cannot|could not|×")
+_BATCH_BYTES = 64 * 1024
+
+
+def strip_ansi(text: str) -> str:
+    """Remove colour codes and other terminal escapes."""
+    return _ESCAPES.sub("", text) if "\x1b" in text else text
+
+
+def shorten(text: str, limit: int) -> str:
+    """Cut the middle out of a long text: errors say the most at their start and their end."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]} … {text[-(limit // 2) :]}"
+
+
+def headline(text: str) -> str:
+    """Pick the line of a tool's output that best says what went wrong."""
+    filled = [line.strip() for line in text.splitlines() if line.strip()]
+    complaints = [line for line in filled if _COMPLAINT.search(line) and "warn" not in line.lower()]
+    # Tools often announce an error, in a word or two, before they explain it.
+    telling = [line for line in complaints if len(line.split()) > 4]
+    return (telling or complaints or filled[-1:] or [""])[0]
+
+
+def lines(path: Path) -> Iterator[str]:
+    """Yield a file's lines without their endings or colour."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for line in file:
+            yield strip_ansi(line.rstrip("\n"))
+
+
+def tail(path: Path, limit: int = 4000) -> str:
+    """Return the whole lines among a file's last `limit` bytes, without colour."""
+    start = max(0, path.stat().st_size - limit)
+    with path.open("rb") as file:
+        file.seek(start)
+        text = strip_ansi(file.read(limit).decode(errors="replace")).rstrip()
+    return text.split("\n", 1)[-1] if start else text.lstrip("\n")
+
+
+def json_lines(path: Path) -> Iterator[dict[str, Any] | str]:
+    """Yield each line as the JSON object that it holds, or as text where it holds none."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        while batch := file.readlines(_BATCH_BYTES):
+            yield from _decode_together(batch) or map(_decode, batch)
+
+
+def _decode_together(batch: list[str]) -> list[dict[str, Any]] | None:
+    """One call for many lines is nearly three times as fast as a call for each."""
+    try:
+        values: list[Any] = json.loads(f"[{','.join(batch)}]")
+    except (ValueError, RecursionError):
+        return None
+    return values if len(values) == len(batch) and set(map(type, values)) == {dict} else None
+
+
+def _decode(line: str) -> dict[str, Any] | str:
+    values = _decode_together([line]) if line.startswith("{") else None
+    return values[0] if values else strip_ansi(line.rstrip("\n"))
