@@ -81,6 +81,13 @@ class Doctor:
         with self._session(options, project, cancel) as session:
             return run_in_place(session, project, path, test_name)
 
+    def parse(self, *paths: PathLike, parser: str | None = None) -> Report:
+        """Read results that something else produced: files, folders, or `-` for standard input."""
+        from repodoctor.pipeline.parse import parse_files
+
+        with self._session({}) as session:
+            return parse_files(session, [os.fspath(path) for path in paths], parser)
+
     def detect(self, directory: PathLike = ".") -> tuple[Suite, ...]:
         """Return the suites under a folder. Nothing is run."""
         from repodoctor.pipeline.detection import find_suites
@@ -158,6 +165,11 @@ def run_tests(
 ) -> Report:
     """`Doctor.run_tests` with the installed plugins."""
     return Doctor().run_tests(cwd, test_path=test_path, test_name=test_name, **options)
+
+
+def parse(*paths: PathLike, parser: str | None = None) -> Report:
+    """`Doctor.parse` with the installed plugins."""
+    return Doctor().parse(*paths, parser=parser)
 
 
 def detect(directory: PathLike = ".") -> tuple[Suite, ...]:

@@ -31,6 +31,11 @@ def build_parser() -> ArgumentParser:
     _add_sandbox(run, default="none")
     _add_reporting(run)
 
+    parse = command("parse", "read results that something else produced")
+    parse.add_argument("paths", metavar="FILE", nargs="+", help="a file, a folder, or - for stdin")
+    parse.add_argument("--parser", metavar="NAME", help="the format, in place of recognising it")
+    _add_reporting(parse)
+
     detect = command("detect", "show what would be installed and run, and why")
     detect.add_argument("directory", metavar="DIR", nargs="?", default=".")
     detect.add_argument("--format", choices=("text", "json"), default="text")

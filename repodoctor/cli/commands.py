@@ -34,6 +34,16 @@ def run(arguments: Namespace) -> ExitStatus:
     return _report(arguments, work, own_project=Project("."))
 
 
+def parse(arguments: Namespace) -> ExitStatus:
+    def work(doctor: Doctor, _: threading.Event) -> Report:
+        # There are no results so far to keep, so a signal ends this at once.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        return doctor.parse(*arguments.paths, parser=arguments.parser)
+
+    return _report(arguments, work)
+
+
 def detect(arguments: Namespace) -> ExitStatus:
     found = Doctor(progress=lambda line: print(line, file=sys.stderr)).plan(arguments.directory)
     if arguments.format == "json":

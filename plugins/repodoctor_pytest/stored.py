@@ -1,0 +1,5 @@
+"""Parsers for pytest results that something else produced."""
+
+from repodoctor import Parser
+
+PARSERS: tuple[Parser, ...] = ()
