@@ -5,12 +5,14 @@ from repodoctor.errors import RepodoctorError, SetupError, UsageError
 from repodoctor.hookspecs import hookimpl
 from repodoctor.model.case import Baseline, Case, Failure, Scope, Status
 from repodoctor.model.diagnosis import Category, Context, Diagnosis, Kind
+from repodoctor.model.experiment import Conditions, Experiment
 from repodoctor.model.install import Install, InstallStep, Runtime, Toolchain
 from repodoctor.model.project import Project
 from repodoctor.model.report import Report, SuiteReport, Verdict
 from repodoctor.model.results import Output, Parser, Results
 from repodoctor.model.rule import Rule
 from repodoctor.model.sandbox import Policy, Request, Sandbox
+from repodoctor.model.service import Server, Service
 from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.registry import Registry
 
@@ -19,9 +21,11 @@ __all__ = [
     "Case",
     "Category",
     "Command",
+    "Conditions",
     "Context",
     "Diagnosis",
     "Doctor",
+    "Experiment",
     "Failure",
     "Install",
     "InstallStep",
@@ -40,6 +44,8 @@ __all__ = [
     "Sandbox",
     "Scope",
     "Selection",
+    "Server",
+    "Service",
     "SetupError",
     "Status",
     "Suite",

@@ -12,9 +12,11 @@ import pluggy
 
 from repodoctor.model.case import Failure
 from repodoctor.model.diagnosis import Context, Diagnosis
+from repodoctor.model.experiment import Conditions, Experiment
 from repodoctor.model.install import Install
 from repodoctor.model.project import Project
 from repodoctor.model.results import Output, Results
+from repodoctor.model.service import Service
 from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.registry import Registry
 
@@ -24,7 +26,7 @@ hookspec = pluggy.HookspecMarker("repodoctor")
 
 @hookspec
 def repodoctor_register(registry: Registry) -> None:
-    """Add named parsers, rules, report formats and sandboxes. Called once for each `Doctor`."""
+    """Add parsers, rules, report formats, sandboxes and servers. Called once for a `Doctor`."""
 
 
 @hookspec
@@ -52,6 +54,14 @@ def repodoctor_install(project: Project, suite: Suite) -> Install | None:
     """
 
 
+@hookspec
+def repodoctor_services(project: Project) -> Iterable[Service] | None:
+    """Return the services that the repository declares, or None.
+
+    Those that a registered `Server` provides are started, and the report names the rest.
+    """
+
+
 @hookspec(firstresult=True)
 def repodoctor_command(suite: Suite, selection: Selection, report_dir: Path) -> Command | None:
     """Return the command that runs `selection` of `suite`, or None for another plugin's suite.
@@ -69,3 +79,11 @@ def repodoctor_parse(output: Output) -> Results | None:
 @hookspec(firstresult=True)
 def repodoctor_classify(failure: Failure, context: Context) -> Diagnosis | None:
     """Say whose fault `failure` is, or return None to pass it on. The rule table answers last."""
+
+
+@hookspec
+def repodoctor_experiments(failure: Failure, conditions: Conditions) -> Iterable[Experiment] | None:
+    """Return changes under which `failure` might pass, or None. It is already classified.
+
+    The core runs them within the budget, with a control, and records what it sees.
+    """

@@ -12,8 +12,10 @@ from attrs import frozen
 from repodoctor import hookspecs
 from repodoctor.errors import SetupError, UsageError
 from repodoctor.model.diagnosis import Diagnosis
+from repodoctor.model.experiment import Experiment
 from repodoctor.model.install import Install
 from repodoctor.model.results import Results
+from repodoctor.model.service import Service
 from repodoctor.model.suite import Command, Suite
 from repodoctor.registry import Registry
 
@@ -25,7 +27,10 @@ _RETURN_TYPES = {
     "repodoctor_command": Command,
     "repodoctor_parse": Results,
     "repodoctor_classify": Diagnosis,
+    "repodoctor_services": Service,
+    "repodoctor_experiments": Experiment,
 }
+_RETURN_MANY = ("repodoctor_detect", "repodoctor_services", "repodoctor_experiments")
 
 Problem = SetupError | str
 """A reason to stop that a plugin gave, or a warning that a plugin is broken."""
@@ -118,9 +123,9 @@ def _checked(hook: str, result: Any) -> object:
     wanted = _RETURN_TYPES.get(hook)
     if result is None or wanted is None:
         return result
-    if hook == "repodoctor_detect":
+    if hook in _RETURN_MANY:
         # A generator must run here, inside the guard.
-        values = result = [result] if isinstance(result, Suite) else list(result)
+        values = result = [result] if isinstance(result, wanted) else list(result)
     else:
         values = [result]
     for value in values:

@@ -8,6 +8,7 @@ from repodoctor.model.report import Report
 from repodoctor.model.results import Parser
 from repodoctor.model.rule import Rule
 from repodoctor.model.sandbox import Sandbox
+from repodoctor.model.service import Server
 
 
 class Registry:
@@ -17,6 +18,7 @@ class Registry:
         self.parsers: dict[str, Parser] = {}
         self.formats: dict[str, Callable[[Report], str]] = {}
         self.sandboxes: dict[str, Sandbox] = {}
+        self.servers: dict[str, Server] = {}
         self._rule_tables: list[Iterable[Rule]] = []
 
     def add_parser(self, parser: Parser) -> None:
@@ -30,6 +32,10 @@ class Registry:
     def add_sandbox(self, sandbox: Sandbox) -> None:
         """Make a back end available as `--sandbox`. `auto` tries them in this order."""
         self.sandboxes.setdefault(sandbox.name, sandbox)
+
+    def add_server(self, server: Server) -> None:
+        """Make a kind of service available to repositories that declare it, and as `--service`."""
+        self.servers.setdefault(server.name, server)
 
     def add_rules(self, rules: Iterable[Rule]) -> None:
         """Extend the rule table. `rules` is not iterated until a test has failed."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from repodoctor import Project, SetupError
 from repodoctor_recipes.shell import Step, split_script
@@ -17,6 +17,7 @@ _NOT_THE_SUITE = re.compile(
     r"(?i)release|publish|deploy|docs?\b|lint|format|codeql|bench|fuzz|nightly|miri|e2e|pages"
     r"|downstream|wheels?\b|typ(?:es?|ing)\b|examples?\b|stale|label"
 )
+_FOR_OTHER_SYSTEM = re.compile(r"(?i)(?:==|\().{0,20}(?:windows|macos)")
 _OTHER_SYSTEM = re.compile(r"(?i)windows|macos")
 
 
@@ -83,18 +84,20 @@ def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
     steps: list[Step] = []
     inputs: dict[str, dict[str, list[str]]] = {}
     for step in _tables(job.get("steps")):
+        given = _strings(_table(step, "with"))
         if "uses" in step:
-            given = _strings(_table(step, "with"))
             inputs.setdefault(fill(str(step["uses"])), {k: values(v) for k, v in given.items()})
-        elif not re.search(r"(?i)(?:==|\().{0,20}(?:windows|macos)", str(step.get("if", ""))):
-            steps += split_script(
-                fill(str(step.get("run", ""))),
-                directory=posixpath.normpath(
-                    fill(str((defaults | step).get("working-directory", ".")))
-                ),
-                origin=origin,
-                env={k: fill(v) for k, v in (env | _strings(_table(step, "env"))).items()},
-            )
+        if _FOR_OTHER_SYSTEM.search(str(step.get("if", ""))):
+            continue
+        commands = split_script(
+            fill(_script(step, given)),
+            directory=posixpath.normpath(
+                fill(str((defaults | step).get("working-directory", ".")))
+            ),
+            origin=origin,
+            env={k: fill(v) for k, v in (env | _strings(_table(step, "env"))).items()},
+        )
+        steps += (evolve(c, conditional=c.conditional or "if" in step) for c in commands)
     if any(_RUNS_TESTS.search(step.text) for step in steps):
         services = {name: _table(job["services"], name) for name in _table(job, "services")}
         yield Job(
@@ -107,6 +110,13 @@ def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
                 for name, service in services.items()
             },
         )
+
+
+def _script(step: dict[str, Any], given: dict[str, str]) -> str:
+    """Some actions do no more than run a command."""
+    if "cargo@" in str(step.get("uses")) and "command" in given:
+        return f"cargo {given['command']} {' '.join(given.get('args', '').split())}"
+    return str(step.get("run") or given.get("run", ""))
 
 
 def _matrix(table: dict[str, Any]) -> dict[str, list[str]]:

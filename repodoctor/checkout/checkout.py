@@ -1,10 +1,12 @@
 """A source, checked out into a folder of ours."""
 
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from attrs import frozen
 
+from repodoctor import folders
 from repodoctor.checkout.clone import clone, fetch_submodules
 from repodoctor.checkout.copy import copy_folder
 from repodoctor.checkout.git import Git
@@ -16,8 +18,7 @@ from repodoctor.errors import SetupError, UsageError
 class Checkout:
     root: Path
     commit: str | None = None
-    committed_at: int | None = None
-    """In seconds since the epoch."""
+    committed_at: datetime | None = None
     dirty: bool = False
     warnings: tuple[str, ...] = ()
 
@@ -57,6 +58,7 @@ def _from_subfolder(git: Git, top: Path, inner: Path, commit: str, root: Path) -
     if not (whole / inner).is_dir() or (whole / inner).resolve() != whole / inner:
         raise SetupError(f"Commit {commit[:8]} has no folder {inner}")
     (whole / inner).rename(root)
+    folders.remove(whole)
     return Checkout(root=root, commit=commit, committed_at=checkout.committed_at)
 
 
@@ -92,5 +94,10 @@ def _origin(git: Git, folder: Path) -> str | None:
     return url
 
 
-def _date(git: Git, root: Path) -> int:
-    return int(git.require(root, "log", "-1", "--no-show-signature", "--format=%ct"))
+def _date(git: Git, root: Path) -> datetime | None:
+    """When it was committed, in the author's time zone."""
+    dates = git.require(root, "log", "-1", "--no-show-signature", "--format=%cI %aI").split()
+    with suppress(ValueError, OverflowError):
+        committed, authored = map(datetime.fromisoformat, dates)
+        return committed.astimezone(authored.tzinfo)
+    return None

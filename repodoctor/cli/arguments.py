@@ -20,6 +20,16 @@ def build_parser() -> ArgumentParser:
     check = command("check", "clone, install and test a repository in a sandbox")
     check.add_argument("source", metavar="SOURCE", help="a git URL or a folder")
     check.add_argument("--ref", help="the branch, tag or commit to test")
+    check.add_argument(
+        "--service",
+        action="append",
+        dest="services",
+        metavar="NAME",
+        help="start a server for the tests: postgresql or redis",
+    )
+    check.add_argument(
+        "--no-cache", action="store_false", dest="cache", default=None, help="install afresh"
+    )
     _add_running(check, f"for each of clone, install and test (default {CHECK_TIMEOUT})")
     _add_sandbox(check, default="auto")
     _add_reporting(check)
@@ -39,6 +49,10 @@ def build_parser() -> ArgumentParser:
     detect = command("detect", "show what would be installed and run, and why")
     detect.add_argument("directory", metavar="DIR", nargs="?", default=".")
     detect.add_argument("--format", choices=("text", "json"), default="text")
+
+    cache = command("cache", "show or clear the installed environments and fetched toolchains")
+    cache.add_argument("action", nargs="?", choices=("show", "clear"), default="show")
+    cache.add_argument("--clear", action="store_true", help="the same as `clear`")
 
     command("plugins", "list the installed plugins")
     return parser

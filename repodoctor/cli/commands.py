@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 import threading
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -53,6 +54,21 @@ def detect(arguments: Namespace) -> ExitStatus:
     else:
         print(f"repodoctor: no test suite was found in {arguments.directory}", file=sys.stderr)
     return ExitStatus.SUCCESS if found else ExitStatus.NO_VERDICT
+
+
+def cache(arguments: Namespace) -> ExitStatus:
+    from repodoctor.cache.store import Cache
+
+    store = Cache.of(settings.load({}))
+    if arguments.clear or arguments.action == "clear":
+        store.clear()
+    entries = store.entries()
+    for entry in entries:
+        used = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.used))
+        print(f"{entry.size / 1e6:8.1f} MB  {used}  {entry.label}")
+    total = sum(entry.size for entry in entries)
+    print(f"{total / 1e6:8.1f} MB  in {store.folder}, of at most {store.limit / 1e9:g} GB")
+    return ExitStatus.SUCCESS
 
 
 def plugins(_: Namespace) -> ExitStatus:

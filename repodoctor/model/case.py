@@ -56,6 +56,7 @@ class Failure:
     rerun: str | None = None
     baseline: Baseline | None = field(default=None, converter=converters.optional(Baseline))
     polluter: str | None = None
+    first_bad_commit: str | None = None
     suite: int | None = None
     """The position of its suite in the report."""
 
@@ -67,7 +68,7 @@ class Case:
     name: str
     status: Status
     file: str | None = None
-    """From the repository root."""
+    """From the repository root. With `group` and `name` it identifies the test from run to run."""
     group: str = ""
     """What else its plugin needs to find it again, such as a package or a build target."""
     duration: float | None = None

@@ -26,6 +26,8 @@ class Command:
     """Texts, or files to copy, that are put in `report_dir` under these names before the start."""
     display: str | None = None
     """What a person would type for the same effect, without our reporters."""
+    data: Mapping[str, Any] = field(factory=dict, hash=False)
+    """Whatever its parser needs to know about it."""
 
     def __str__(self) -> str:
         return self.display or shlex.join(map(str, self.argv))

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, field, frozen
@@ -25,18 +25,27 @@ class Bench:
     env: Mapping[str, str] = field(factory=dict, hash=False)
     path: tuple[Path, ...] = ()
     """Folders that go first on PATH."""
+    late_path: tuple[Path, ...] = ()
+    """Folders that go last on it."""
     launcher: tuple[str, ...] = ()
     """Words before each command's own, such as those that start services."""
 
+    def granting(self, readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> "Bench":
+        old = self.confinement.policy
+        policy = evolve(
+            old, readable=(*old.readable, *readable), writable=(*old.writable, *writable)
+        )
+        return evolve(self, confinement=evolve(self.confinement, policy=policy))
+
     def run(self, command: Command, deadline: float, report_dir: Path | None = None) -> Outcome:
         env = {**self.confinement.env, **self.env, **command.env, **self.session.settings.env}
-        env["PATH"] = os.pathsep.join([*map(str, self.path), env.get("PATH", os.defpath)])
+        path = (*self.path, env.get("PATH", os.defpath), *self.late_path)
+        env["PATH"] = os.pathsep.join(map(str, path))
         cwd = self.project.root / (command.directory or self.directory)
         env["PWD"] = str(cwd)
-        policy = self.confinement.policy
+        policy = self.granting(writable=[report_dir] if report_dir else []).confinement.policy
         if report_dir:
             _place_files(command, report_dir)
-            policy = evolve(policy, writable=(*policy.writable, report_dir))
         argv = (*self.launcher, *map(os.fspath, command.argv))
         return execute(
             self.confinement.sandbox,

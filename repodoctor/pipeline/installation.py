@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from attrs import define, evolve
+from attrs import Factory, define, evolve
 
-from repodoctor.errors import SetupError
+from repodoctor.cache.workspace import Reuse, Workspace
 from repodoctor.model.case import Failure
-from repodoctor.model.install import Install, InstallStep, Toolchain
+from repodoctor.model.install import Install, InstallStep
 from repodoctor.model.project import Project
 from repodoctor.model.report import StepReport
 from repodoctor.model.sandbox import Sandbox
@@ -16,99 +16,125 @@ from repodoctor.pipeline.bench import Bench
 from repodoctor.pipeline.isolation import for_copy
 from repodoctor.pipeline.session import Session
 from repodoctor.pipeline.steps import run_step
-from repodoctor.toolchains import Installed, Toolchains
+from repodoctor.pipeline.supplies import Supplies
+from repodoctor.toolchains import Installed
 
 
 @define(kw_only=True)
 class Installer:
     session: Session
     project: Project
-    home: Path
+    workspace: Workspace
     sandbox: Sandbox
-    toolchains: Toolchains
-    tools: dict[Install, tuple[Installed, ...]]
-    """The toolchains of each plan that has them all."""
+    tools: dict[Install, tuple[Installed, ...]] = Factory(dict)
+    """The plans to carry out, with their toolchains."""
 
-    def choose_toolchains(self, plan: Install) -> None:
-        self.session.warnings += plan.warnings
-        try:
-            self.tools[plan] = tuple(map(self._choose, plan.toolchains))
-        except SetupError as error:
-            self.session.note(error)
+    def install(self, supplies: Supplies, version: str) -> set[Install]:
+        """Return the plans whose tests can run. `version` is the copy's name in git."""
+        reuse = self._restore(version)
+        if reuse == Reuse.NOTHING:
+            for tool in dict.fromkeys(tool for tools in self.tools.values() for tool in tools):
+                supplies.warm_up(self.session, tool, self.workspace.home)
+        if reuse != Reuse.EVERYTHING:
+            self._write_files(kept=self._folders("keep", "caches") if reuse else [])
+        deadline = self.session.phase()
+        ready = {
+            plan
+            for number, plan in enumerate(self.tools)
+            if self._carry_out(plan, str(number), reuse, deadline)
+        }
+        if len(ready) == len(self.tools):
+            self.workspace.mark_installed()
+        return ready
 
-    def write_files(self, plan: Install) -> None:
-        """Only for a home folder that no sandbox has had yet."""
-        for name, text in plan.files.items():
-            path = self.locate(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-
-    def install(self, plan: Install, steps: Sequence[InstallStep], deadline: float) -> bool:
-        """Run these of the plan's steps, and say whether its tests can run."""
-        bench = self.bench([plan], plan.directory, installing=True)
-        return all(self._run(bench, step, deadline, plan.origin) for step in steps)
-
-    def bench(
-        self,
-        plans: Sequence[Install],
-        directory: str,
-        *,
-        installing: bool = False,
-        prefixes: Sequence[Path] = (),
-    ) -> Bench:
+    def bench(self, plans: Sequence[Install], directory: str, *, installing: bool = False) -> Bench:
         tools = [tool for plan in plans for tool in self.tools[plan]]
-        prefixes = [*dict.fromkeys(tool.prefix for tool in tools), *prefixes]
+        prefixes = [*dict.fromkeys(tool.prefix for tool in tools)]
         env = {name: text for tool in tools for name, text in tool.env.items()}
         for plan in plans:
             env |= self._expand({**plan.env, **({} if installing else plan.test_env)})
-        root = self.project.root
+        root, home = self.project.root, self.workspace.home
         return Bench(
             session=self.session,
             project=self.project,
             confinement=for_copy(
-                self.session, self.sandbox, root, self.home, plans, prefixes, installing=installing
+                self.session, self.sandbox, root, home, plans, prefixes, installing=installing
             ),
             directory=directory,
             env=env,
-            path=tuple(self.locate(folder) for plan in plans for folder in plan.path),
+            path=tuple(self._locate(folder) for plan in plans for folder in plan.path),
         )
 
-    def locate(self, path: str) -> Path:
-        return self.project.root / self._at_home(path)
+    def _restore(self, version: str) -> Reuse:
+        settings = self.session.settings
+        setup = (
+            list(self.tools.items()),
+            (self.sandbox.name, settings.image, settings.network, settings.allow_hosts),
+            (settings.host_ports, sorted(settings.env.items())),
+        )
+        steps = [step for plan in self.tools for step in plan.steps]
+        inputs = sorted({path for step in steps for path in step.inputs or ()})
+        return self.workspace.restore(
+            setup, inputs, version, self._folders("keep"), self._folders("caches")
+        )
 
-    def _choose(self, toolchain: Toolchain) -> Installed:
-        try:
-            tool = self.toolchains.choose(toolchain)
-        except SetupError as error:
-            if not toolchain.versions:
-                raise
-            # Declared versions are hints, so another is better than no answer.
-            tool = self.toolchains.choose(evolve(toolchain, versions=()))
-            self.session.warnings.append(f"{error} {tool} was used instead.")
-        origin = ", ".join(filter(None, (toolchain.origin, "fetched" * tool.fetched)))
-        if (step := StepReport(command=str(tool), origin=origin)) not in self.session.steps:
-            self.session.steps.append(step)
-        return tool
+    def _folders(self, *kinds: str) -> list[Path]:
+        named = (path for plan in self.tools for kind in kinds for path in getattr(plan, kind))
+        return [*map(self._locate, named)]
 
-    def _run(self, bench: Bench, step: InstallStep, deadline: float, origin: str) -> bool:
+    def _write_files(self, kept: Sequence[Path]) -> None:
+        for plan in self.tools:
+            for name, text in plan.files.items():
+                path = self._locate(name)
+                # A kept folder has the file already, and may hold a sandbox's links.
+                if not any(path.is_relative_to(folder) for folder in kept):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_text(text, encoding="utf-8")
+
+    def _carry_out(self, plan: Install, name: str, reuse: Reuse, deadline: float) -> bool:
+        bench = self.bench([plan], plan.directory, installing=True)
+        first_on_source = next((step for step in plan.steps if step.inputs is None), None)
+        on_source = False
+        for number, step in enumerate(plan.steps):
+            on_source |= step is first_on_source
+            # What a step found is reported again when it is skipped.
+            key = f"{name}.{number}"
+            if reuse >= (Reuse.EVERYTHING if on_source else Reuse.DEPENDENCIES):
+                command, warning = self.workspace.notes[key]
+                self.session.steps.append(
+                    StepReport(
+                        command=command,
+                        directory=step.commands[0].directory or plan.directory,
+                        origin=plan.origin,
+                        outcome="cached",
+                    )
+                )
+            else:
+                if step is first_on_source:
+                    self.workspace.mark_dependencies([*map(self._locate, plan.keep)])
+                if not (done := self._run(bench, step, deadline, plan.origin)):
+                    return False
+                command, warning = self.workspace.notes[key] = done
+            self.session.warnings += filter(None, [warning])
+        return True
+
+    def _run(
+        self, bench: Bench, step: InstallStep, deadline: float, origin: str
+    ) -> tuple[str, str | None] | None:
+        """Return the last command that was tried, and a warning; or None if the install is lost."""
         failures: list[Failure] = []
         for command in step.commands:
-            if not (failure := run_step(bench, self._localized(command), deadline, origin)):
-                if failures:
-                    self.session.warnings.append(
-                        f"`{failures[0].name}` failed, so `{command}` was used. "
-                        f"It said: {failures[0].message}"
-                    )
-                return True
+            failure, stopped = run_step(bench, self._localized(command), deadline, origin)
+            if not failure:
+                said = failures and f"`{failures[0].name}` failed: {failures[0].message}"
+                return str(command), f"`{command}` was used, since {said}" if said else None
             failures.append(failure)
-            if failure.output or self.session.cancel.is_set():  # It was stopped, not refused.
-                self.session.setup_failures.append(failure)
-                return False
-        if step.optional:
-            self.session.warnings.append(f"`{failures[0].name}` failed: {failures[0].message}")
-        else:
-            self.session.setup_failures.append(failures[-1])
-        return step.optional
+            if stopped:
+                break
+        if step.optional and not stopped:
+            return failures[-1].name, f"`{failures[0].name}` failed: {failures[0].message}"
+        self.session.setup_failures.append(failures[-1])
+        return None
 
     def _localized(self, command: Command) -> Command:
         argv = tuple(map(self._at_home, command.argv))
@@ -117,5 +143,8 @@ class Installer:
     def _expand(self, env: Mapping[str, str]) -> dict[str, str]:
         return {name: self._at_home(text) for name, text in env.items()}
 
+    def _locate(self, path: str) -> Path:
+        return self.project.root / self._at_home(path)
+
     def _at_home(self, text: str) -> str:
-        return f"{self.home}{text[1:]}" if str(text).startswith("~/") else text
+        return f"{self.workspace.home}{text[1:]}" if str(text).startswith("~/") else text

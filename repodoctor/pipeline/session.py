@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
+from repodoctor import folders
 from repodoctor.errors import SetupError
 from repodoctor.model.case import Failure, Scope
 from repodoctor.model.project import Project
@@ -52,6 +53,17 @@ class Session:
         else:
             self.warnings.append(problem)
 
+    def aside(self, **settings: Any) -> "Session":
+        """A session for side work, whose steps and troubles stay out of the report."""
+        return evolve(
+            self,
+            settings=evolve(self.settings, **settings),
+            warnings=[],
+            setup_failures=[],
+            steps=[],
+            not_run=[],
+        )
+
     def new_path(self, kind: str) -> Path:
         """An unused name in `scratch`."""
         return self.scratch / f"{kind}-{next(self._serial)}"
@@ -75,11 +87,14 @@ def open_session(
 ) -> Iterator[Session]:
     """`own_project` is the user's working copy, whose settings file is trusted."""
     settings = load(options, own_project, owned=own_project is not None)
-    with tempfile.TemporaryDirectory(prefix="repodoctor-", ignore_cleanup_errors=True) as scratch:
+    scratch = Path(tempfile.mkdtemp(prefix="repodoctor-")).resolve()
+    try:
         yield Session(
             plugins=plugins,
             settings=settings,
-            scratch=Path(scratch).resolve(),
+            scratch=scratch,
             progress=progress,
             cancel=cancel or threading.Event(),
         )
+    finally:
+        folders.remove(scratch)

@@ -1,6 +1,6 @@
 """Running an install or a build, and recording how it went."""
 
-from repodoctor.execution.process import Outcome
+from repodoctor.execution.process import Outcome, Stop
 from repodoctor.model.case import Failure, Scope
 from repodoctor.model.report import StepReport
 from repodoctor.model.suite import Command
@@ -8,8 +8,10 @@ from repodoctor.pipeline.bench import Bench
 from repodoctor.text import headline, tail
 
 
-def run_step(bench: Bench, command: Command, deadline: float, origin: str) -> Failure | None:
-    """Run `command`, and return its failure if it fails."""
+def run_step(
+    bench: Bench, command: Command, deadline: float, origin: str
+) -> tuple[Failure | None, Stop | None]:
+    """Run `command`. Return its failure if it fails, and why we stopped it if we did."""
     directory = command.directory or bench.directory
     bench.session.progress(f"Running {command}" + (f" in {directory}" if directory != "." else ""))
     outcome = bench.run(command, deadline)
@@ -22,7 +24,7 @@ def run_step(bench: Bench, command: Command, deadline: float, origin: str) -> Fa
             duration=outcome.duration,
         )
     )
-    return None if outcome.ok else _failure(command, outcome)
+    return None if outcome.ok else _failure(command, outcome), outcome.stopped
 
 
 def _failure(command: Command, outcome: Outcome) -> Failure:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from attrs import evolve, frozen
 
 from repodoctor.errors import SetupError
-from repodoctor.model.case import Status
+from repodoctor.model.case import Scope, Status
 from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.pipeline.bench import Bench
 from repodoctor.pipeline.session import Session
@@ -61,8 +61,9 @@ def _prepare(job: Job, prepared: set[tuple[str, Command]], deadline: float) -> N
         if key not in prepared:
             prepared.add(key)
             # The project's own command would fail here. The tests may still have much to say.
-            if failure := run_step(job.bench, command, deadline, job.suite.origin):
-                job.bench.session.setup_failures.append(evolve(failure, scope="run"))
+            failure, _ = run_step(job.bench, command, deadline, job.suite.origin)
+            if failure:
+                job.bench.session.setup_failures.append(evolve(failure, scope=Scope.RUN))
 
 
 def _drop_if_unmatched(run: SuiteRun, name: str | None) -> None:

@@ -4,7 +4,7 @@ import re
 
 from repodoctor.text import shorten
 
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|(?<=^\d)\.")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?=[ #])|(?<=^\d)\.(?= )")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # A code span is the only place where GitHub makes no mention or link of these.
 _CODE = re.compile(r"`([^`\n]+)`|((?<!\S)[^\s`]*?(?:@\w|://|#\d|www\.)[^\s`]*(?<![.,;:)]))")

@@ -1,0 +1,1 @@
+"""What one check keeps for the next. No sandbox can write to any of it."""
