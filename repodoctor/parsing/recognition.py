@@ -1,12 +1,96 @@
 """Finding results in text of unknown origin."""
 
-from collections.abc import Iterable
+import posixpath
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
+from attrs import evolve
+
+from repodoctor.model.case import Status
 from repodoctor.model.results import Output, Parser, Results
+from repodoctor.model.suite import Command
+from repodoctor.parsing.cleaning import cleaned
+from repodoctor.parsing.streams import Stream, split
+from repodoctor.text import lines
+
+_XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE test|test)")
 
 
 def recognize(output: Output, parsers: Iterable[Parser]) -> list[Results]:
     """Return the results of each runner whose output is in `output`."""
-    text = output.log.read_text(errors="replace")
-    offered = (parser for parser in parsers if any(sign in text for sign in parser.signs))
-    return [results for parser in offered if (results := parser.parse(output))]
+    known = list(parsers)
+    # Report files say all that the console does, so reading both would count each test twice.
+    for logs in (output.files, (output.log,)):
+        outputs = (evolve(output, log=log, files=()) for log in logs)
+        if found := [results for one in outputs for _, results in find_results(one, known)]:
+            return found
+    return []
+
+
+def find_results(output: Output, parsers: Sequence[Parser]) -> Iterator[tuple[Stream, Results]]:
+    """The results in `output.log`, each with the task that printed them."""
+    is_told = output.command is not None and output.command.format is not None
+    with output.log.open(encoding="utf-8-sig", errors="replace") as file:
+        head = file.read(64 * 1024)
+    if _XML.match(head):
+        # The logs that an XML report quotes are not results of their own.
+        for parser in parsers:
+            is_offered = is_told or any(sign in head for sign in parser.signs if sign[0] == "<")
+            if is_offered and (results := parser.parse(evolve(output, files=(output.log,)))):
+                yield Stream(log=output.log), results
+                return
+    signs = {sign for parser in parsers for sign in parser.signs}
+    with tempfile.TemporaryDirectory(prefix="repodoctor-") as folder:
+        for stream in split(cleaned(output.log), signs, Stream(log=Path(folder, "log"))):
+            offered = [p for p in parsers if is_told or not stream.signs.isdisjoint(p.signs)]
+            for results in _outermost(_output_of(stream, output), offered):
+                yield stream, results
+
+
+def _output_of(stream: Stream, output: Output) -> Output:
+    command = output.command
+    if stream.directory != ".":
+        directory = posixpath.join(output.relative("."), stream.directory)
+        command = evolve(command or Command(argv=()), directory=directory)
+    return evolve(output, log=stream.log, files=(stream.log,), command=command)
+
+
+def _outermost(output: Output, parsers: Sequence[Parser]) -> list[Results]:
+    """Each parser's results, less those that another runner's tests printed."""
+    found = [(parser, results) for parser in parsers if (results := parser.parse(output))]
+    kept, warnings = [], []
+    for parser, results in found:
+        foreign = [span for other, theirs in found if other is not parser for span in theirs.spans]
+        hidden = [span for span in foreign if not any(_holds(own, span) for own in results.spans)]
+        rest = parser.parse(_without(output, hidden)) if hidden else results
+        kept += [rest] if rest else []
+        if _has_failure(results) and not (rest and _has_failure(rest)):
+            warnings.append(
+                f"What looks like a failure of {parser.name} is in the middle of another runner's "
+                "output, and was taken for something that a test printed."
+            )
+    if warnings and kept and not any(map(_has_failure, kept)):
+        kept[0] = evolve(kept[0], warnings=(*kept[0].warnings, *warnings))
+    return kept or [results for _, results in found]
+
+
+def _holds(outer: range, inner: range) -> bool:
+    return outer.start <= inner.start and inner.stop <= outer.stop
+
+
+def _has_failure(results: Results) -> bool:
+    return bool(results.errors) or any(case.status == Status.FAILED for case in results.cases)
+
+
+def _without(output: Output, spans: list[range]) -> Output:
+    path = output.log.with_name("rest")
+    left = sorted(spans, key=lambda span: span.start, reverse=True)
+    with path.open("w", encoding="utf-8") as file:
+        for number, line in enumerate(lines(output.log)):
+            while left and left[-1].stop <= number:
+                left.pop()
+            if not (left and number in left[-1]):
+                file.write(f"{line}\n")
+    return evolve(output, log=path, files=(path,))

@@ -1,0 +1,103 @@
+"""Turning a log, as CI services and terminals keep it, back into what each program printed."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from repodoctor.text import strip_ansi
+
+_PIECE = 256 * 1024
+_SCREEN_LINES = 200
+
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
+_MOMENT = rf"\d{{4}}-\d\d-\d\d[T ]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?"
+# GitHub, GitLab, Azure and Jenkins. `gh run view --log` puts the job and the step first.
+_TIMESTAMP = re.compile(
+    rf"\n\ufeff?(?:{_MOMENT}(?: \d\d[OE][ +]?| |$)|\[(?:{_MOMENT}|{_CLOCK})\] ?|{_CLOCK}(?: |$))",
+    re.M,
+)
+_JOB = re.compile(rf"\n([^\t\n]{{1,200}})\t[^\t\n]{{1,200}}\t\ufeff?{_MOMENT} ?")
+_CI_MARKUP = re.compile(r"\n##\[(?:error|warning|group)\]")
+_BUILDKITE = re.compile(r"\x1b_bk;[^\x07\n]{0,100}\x07")
+
+PREFIX = re.compile(
+    r"\n("
+    r"[\w@./-]{1,100}+(?:"
+    r" (?=[a-z:_-]{0,30}(?:test|spec|cov|ci\b|check|e2e|unit))[\w:-]{1,50}(?<=:)"  # pnpm
+    r"|[:#][a-z][\w:-]{0,50}(?<=:)"  # turbo
+    r"|(?:(?<=[-_]\d)| ) {1,40}+\|"  # docker compose
+    r")"
+    r"|@[\w.-]{1,100}/[\w.-]{1,100}:"  # lerna
+    r"|\[[\w@./: -]{1,100}\]:?"  # concurrently, yarn workspaces
+    r"|#\d{1,4}(?= \d+\.\d)"  # docker build
+    r")(?:(?<=\d) \d+\.\d+)?(?: |$)(.*)",
+    re.M,
+)
+"""The label that a task runner puts before each line of a task, and the line."""
+
+_CURSOR_UP = re.compile(r"\x1b\[(\d{0,3})[AF]")
+_LINE_START = re.compile(r"\x1b\[(?:2K|[01]?G|\d{3,4}D)")
+
+
+def pieces(path: Path) -> Iterator[str]:
+    """Yield whole lines in bulk. Each follows its newline, which lets a search skip to the next."""
+    held = ["\n"]
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        while text := file.read(_PIECE):
+            if (cut := text.rfind("\n")) >= 0:
+                yield "".join([*held, text[:cut]])
+                held, text = [], text[cut:]
+            held.append(text)
+    if (rest := "".join(held)) != "\n":
+        yield rest
+
+
+def cleaned(path: Path) -> Iterator[str]:
+    """Like `pieces`, without timestamps, colour, or anything that was drawn over."""
+    screen = ""
+    for count, piece in enumerate(pieces(path)):
+        if not count and piece.count("\n") == 1:
+            piece = piece.rstrip("\r").replace("\r", "\n")
+        piece = _without_timestamps(piece)
+        if "\x1b" not in piece:
+            yield _without_redraws(screen + piece)
+            screen = ""
+            continue
+        # The next piece may yet move the cursor back over the last lines of this one.
+        lines = _after_cursor_moves(screen + _LINE_START.sub("\r", piece))
+        screen = "".join(f"\n{line}" for line in lines[1:][-_SCREEN_LINES:])
+        yield _without_redraws("\n".join(lines[:-_SCREEN_LINES]))
+    yield _without_redraws(screen)
+
+
+def _without_timestamps(piece: str) -> str:
+    if "\r" in piece:
+        piece = piece.replace("\r\n", "\n").removesuffix("\r")
+    if "\x1b" in piece:
+        piece = _BUILDKITE.sub("", piece)
+    if "\t" in piece and _JOB.search(piece, 0, 4096):
+        piece = _JOB.sub(lambda job: f"\n[{re.sub(r'[^a-zA-Z0-9_. -]', '', job[1])[:100]}] ", piece)
+    if _TIMESTAMP.search(piece, 0, 4096) or _TIMESTAMP.search(piece, max(len(piece) - 4096, 0)):
+        piece = _CI_MARKUP.sub("\n", _TIMESTAMP.sub("\n", piece))
+    return piece
+
+
+def _after_cursor_moves(text: str) -> list[str]:
+    first, *moves = _CURSOR_UP.split(text)
+    lines = strip_ansi(first).split("\n")
+    for height, after in zip(moves[::2], moves[1::2], strict=True):
+        del lines[max(len(lines) - 1 - int(height or 1), 1) :]
+        lines += strip_ansi(after).split("\n")
+    return lines
+
+
+def _without_redraws(text: str) -> str:
+    if "\r" not in text:
+        return text
+    return "\n".join([_last_drawn(line) if "\r" in line else line for line in text.split("\n")])
+
+
+def _last_drawn(line: str) -> str:
+    before, _, last = line.rstrip("\r").rpartition("\r")
+    prefix = PREFIX.match(f"\n{before[:300]}")
+    return f"{prefix[1]} {last}" if prefix and not last.startswith(prefix[1]) else last

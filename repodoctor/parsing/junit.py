@@ -1,0 +1,198 @@
+"""JUnit XML from any producer. The cases decide the counts, whatever the totals say."""
+
+from pathlib import Path
+from sys import intern
+from xml.etree.ElementTree import Element
+
+from attrs import Factory, define, evolve
+
+from repodoctor.model.case import Case, Failure, Scope, Status
+from repodoctor.model.results import Output, Results
+from repodoctor.parsing import marks
+from repodoctor.parsing.traces import MAX_TEXT, failure_of
+from repodoctor.parsing.xml_stream import XmlStream
+from repodoctor.text import shorten
+
+# GoogleTest and CTest give the outcome in an attribute.
+_STATUSES = dict.fromkeys(("fail", "failed", "failure", "error"), Status.FAILED) | dict.fromkeys(
+    ("notrun", "disabled", "skipped", "ignored", "pending"), Status.SKIPPED
+)
+_FLAKY = ("flakyFailure", "flakyError")
+
+
+def parse(output: Output) -> Results | None:
+    is_told = output.command is not None and output.command.format is not None
+    reader = _Reader(output)
+    for path in output.files or (() if is_told and output.suite else (output.log,)):
+        reader.read(path)
+    return reader.results() if reader.found else None
+
+
+@define
+class _Reader:
+    output: Output
+    found: bool = False
+    finished: bool = True
+    cases: list[Case] = Factory(list)
+    errors: list[Failure] = Factory(list)
+    warnings: list[str] = Factory(list)
+    spans: list[range] = Factory(list)
+    framework: str = "junit"
+    faults: int = 0
+    """How many failures have been seen, of any kind."""
+    faults_before: dict[Element, int] = Factory(dict)
+    """That number as each open suite began."""
+
+    def results(self) -> Results:
+        return Results(
+            cases=tuple(self.cases),
+            errors=tuple(self.errors),
+            warnings=tuple(self.warnings),
+            finished=self.finished,
+            framework=self.framework,
+            spans=tuple(self.spans),
+        )
+
+    def read(self, path: Path) -> None:
+        stream = XmlStream(path)
+        for _ in stream.steps():
+            self._take(stream, stream.root, (), is_open=True)
+        self._take(stream, stream.root, (), is_open=False)
+        if stream.damage:
+            self.found, self.finished = True, False
+            self.warnings.append(f"The JUnit XML {stream.damage}, so some results are missing.")
+        if path == self.output.log:
+            self.spans.append(stream.lines)
+
+    def _take(
+        self, stream: XmlStream, parent: Element, above: tuple[Element, ...], *, is_open: bool
+    ) -> None:
+        """Read and remove the complete children of `parent`."""
+        stream.check_depth(len(above))
+        self.faults_before.setdefault(parent, self.faults)
+        suites = (*above, parent)
+        complete = slice(-1 if is_open else None)
+        add, passed, file = self.cases.append, Status.PASSED, parent.get("file")
+        for child in parent[complete]:
+            if child.tag != "testcase":
+                self._other(stream, child, suites)
+                continue
+            get = child.get
+            status = _STATUSES.get(get("status", ""), passed)
+            case = Case(
+                name=get("name", ""),
+                status=status,
+                file=(path := get("file", file)) and self._relative(path),
+                group=intern(get("classname", "")),
+                duration=_seconds(get("time")),
+            )
+            if status is passed and not len(child):
+                add(case)
+            else:
+                self._detailed(case, child, suites)
+        del parent[complete]
+        if not is_open:
+            self._close(parent)
+        elif len(parent) and parent[0].tag not in ("testcase", "properties"):
+            self._take(stream, parent[0], suites, is_open=True)
+
+    def _relative(self, path: str) -> str:
+        return intern(self.output.relative(path) if self.output.command else path)
+
+    def _other(self, stream: XmlStream, element: Element, suites: tuple[Element, ...]) -> None:
+        if element.tag in ("error", "failure"):
+            message, trace = element.get("message", ""), element.text or ""
+            self._suite_error(suites[-1], message, trace, element.get("type", ""))
+        elif element.tag == "properties":
+            ours = _our_properties(element)
+            self.framework = ours.get("framework", self.framework)
+            self.finished &= ours.get("finished") != "false"
+        else:
+            self._take(stream, element, suites, is_open=False)
+
+    def _close(self, suite: Element) -> None:
+        has_faults = self.faults > self.faults_before.pop(suite)
+        if not suite.tag.startswith("testsuite"):
+            return
+        self.found = True
+        declared = sum(_seconds(suite.get(name)) or 0 for name in ("failures", "errors"))
+        if declared > 0 and not has_faults and self.finished:
+            message = f"The report counts {declared:.0f} failed here, but does not say which"
+            self._suite_error(suite, message, "", "")
+
+    def _suite_error(self, suite: Element, message: str, trace: str, kind: str) -> None:
+        file, name = suite.get("file"), suite.get("name") or "test suite"
+        failure = failure_of(self.output, message=message, trace=trace, kind=kind, file=file)
+        self.errors.append(evolve(failure, scope=Scope.FILE if file else Scope.RUN, name=name))
+        self.faults += 1
+
+    def _detailed(self, case: Case, element: Element, suites: tuple[Element, ...]) -> None:
+        from junitparser import Skipped, TestCase
+
+        test = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
+        outcomes = test.result
+        skips = [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
+        faults = [outcome for outcome in outcomes if not isinstance(outcome, Skipped)]
+        is_flaky = any(child.tag in _FLAKY for child in element)
+        self.faults += bool(faults) or is_flaky or case.status == Status.FAILED
+        if any(skip.type == "todo" for skip in skips) or (skips and not faults):
+            self.cases.append(evolve(case, status=Status.SKIPPED))
+            return
+        name = _full_name(case, suites)
+        if not faults and case.status != Status.FAILED:
+            if is_flaky:
+                self.warnings.append(f"{name} failed, and then passed when it was retried.")
+            self.cases.append(case)
+            return
+        failure = failure_of(
+            self.output,
+            message=(faults and faults[0].message) or "",
+            trace="\n\n".join(fault.text or "" for fault in faults),
+            kind=(faults and faults[0].type) or "",
+            file=element.get("file") or suites[-1].get("file"),
+            owner=case.group or suites[-1].get("name", ""),
+        )
+        printed = shorten((test.system_out or "") + (test.system_err or ""), MAX_TEXT).strip()
+        failure = evolve(failure, name=name, output=printed)
+        if faults and faults[0].message == "collection failure":
+            failure = evolve(failure, scope=Scope.FILE, message=_last_error(failure.details))
+        self._add_failed(case, marks.restore(failure, _our_properties(element)))
+
+    def _add_failed(self, case: Case, failure: Failure | None) -> None:
+        if failure is None:
+            self.finished = False
+        elif failure.scope == Scope.TEST:
+            self.cases.append(evolve(case, status=Status.FAILED, failure=failure))
+        else:
+            self.errors.append(failure)
+
+
+def _full_name(case: Case, suites: tuple[Element, ...]) -> str:
+    name, owner = case.name.strip(), case.group.strip()
+    if owner in ("", "test"):
+        # Node gives every test the class "test", and nests a suite for each `describe`.
+        titles = [suite.get("name", "") for suite in suites if suite.tag == "testsuite"]
+        return " > ".join(filter(None, (*titles[not owner :], name))) or "unnamed test"
+    if name.startswith(owner):
+        return name
+    return f"{owner} > {name}" if " " in owner + name or "/" in owner else f"{owner}.{name}"
+
+
+def _last_error(details: str) -> str:
+    errors = [line[1:].strip() for line in details.splitlines() if line.startswith("E ")]
+    return errors[-1] if errors else "The file could not be collected"
+
+
+def _our_properties(element: Element) -> dict[str, str]:
+    return {
+        name.removeprefix(marks.PREFIX): found.get("value", "")
+        for found in element.iter("property")
+        if (name := found.get("name", "")).startswith(marks.PREFIX)
+    }
+
+
+def _seconds(text: str | None) -> float | None:
+    try:
+        return float(text) if text else None
+    except ValueError:
+        return None

@@ -1,0 +1,63 @@
+"""Making a failure of a message and a trace, whichever language wrote them."""
+
+import re
+from pathlib import PurePosixPath
+
+from repodoctor.model.case import Failure
+from repodoctor.model.results import Output
+from repodoctor.text import shorten, strip_ansi
+
+MAX_TEXT = 40_000
+_PLACE = re.compile(
+    r"(?<![^\s(\"'])(?:file://)?([^\s()\"':]{1,400}\.[a-zA-Z]{1,6})(?::|\", line |:line )(\d{1,9})"
+)
+_FRAME = re.compile(r"\n[ \t]*(?:at |❯ )")
+_PYTEST_KEPT = re.compile(r"^(?:E {3}.*|[^\s:]+:\d+:.*)", re.M)
+_COMPARISONS = (
+    re.compile(r"expected: ?<(?P<expected>.{0,500}?)> but was: ?<(?P<actual>.{0,500})>"),
+    re.compile(
+        r"^ *Expected: +(?P<expected>.+)\n *(?:Received|Actual|But was): +(?P<actual>.+)", re.M
+    ),
+)
+
+
+def failure_of(
+    output: Output, *, message: str, trace: str, kind: str = "", file: str | None, owner: str = ""
+) -> Failure:
+    """`kind` is the error's type, and `owner` the test's class or module."""
+    message, trace = (strip_ansi(shorten(text, MAX_TEXT)).strip() for text in (message, trace))
+    file, line = place(output, trace or message, file, owner)
+    if "\nE   " in trace:
+        # pytest adds source code and arguments, which would mislead the diagnosis.
+        trace = "\n".join(_PYTEST_KEPT.findall(trace))
+    if message.lower() in ("", "failed", "failure", "error"):
+        message = _FRAME.split(trace, 1)[0].strip() or message
+    if re.search(r"Error|Exception", kind) and kind.rpartition(".")[2] not in message:
+        message = f"{kind}: {message}" if message else kind
+    compared = next(
+        filter(None, (pattern.search(message[:2000]) for pattern in _COMPARISONS)), None
+    )
+    return Failure(
+        file=file,
+        line=line,
+        message=message or "The test failed, and gave no message",
+        details=trace,
+        expected=compared["expected"] if compared else None,
+        actual=compared["actual"] if compared else None,
+    )
+
+
+def place(
+    output: Output, trace: str, file: str | None, owner: str = ""
+) -> tuple[str | None, int | None]:
+    """The test's file, and the first line of it that the trace names."""
+    name = PurePosixPath(file or owner).name
+    stems = set() if file else set(re.split(r"[.$\\]", owner))
+    for path, line in _PLACE.findall(trace):
+        found = PurePosixPath(path)
+        if found.name == name or (found.stem in stems and "node_modules" not in found.parts):
+            # Java's traces name a file without its folder.
+            is_whole = "/" in path or found.suffix not in (".java", ".kt", ".scala", ".go")
+            known = file or (owner if found.name == name else path if is_whole else None)
+            return known and output.relative(known), int(line)
+    return file and output.relative(file), None
