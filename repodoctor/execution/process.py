@@ -1,19 +1,22 @@
 """Running one process to its end, with its output spooled to disk."""
 
+import itertools
 import os
 import shutil
 import threading
 import time
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
 from attrs import frozen
 
-from repodoctor.model.sandbox import Request, Sandbox
+from repodoctor.model.sandbox import Policy, Request, Sandbox
 
 MAX_OUTPUT_BYTES = 2 * 1024**3
 NOT_FOUND = 127
 POLL_SECONDS = 0.05
+_POLLS_PER_CENSUS = 5
 
 
 class Stop(StrEnum):
@@ -23,6 +26,8 @@ class Stop(StrEnum):
     CANCELLED = "was interrupted"
     OUTPUT = f"printed more than the limit of {MAX_OUTPUT_BYTES >> 30} GiB"
     DISK = "was stopped: no space left on device for its output"
+    MEMORY = "ran out of memory at the sandbox's cap"
+    PROCESSES = "started more processes than the sandbox's cap"
 
 
 @frozen(kw_only=True)
@@ -62,8 +67,11 @@ def execute(
                         exited.set()
 
                 threading.Thread(target=wait, daemon=True).start()
+                polls = itertools.count(1)
                 while not stopped and not exited.wait(POLL_SECONDS):
                     stopped = spool.stopped or reason_to_stop(started + timeout, cancel)
+                    if next(polls) % _POLLS_PER_CENSUS == 0:
+                        stopped = stopped or _cap_reached(process.pid, request.policy)
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
             os.write(spool.inlet, _could_not_start(request, error).encode(errors="replace"))
             statuses.append(NOT_FOUND)
@@ -80,6 +88,33 @@ def reason_to_stop(deadline: float, cancel: threading.Event | None) -> Stop | No
     if cancel and cancel.is_set():
         return Stop.CANCELLED
     return Stop.TIMEOUT if time.monotonic() >= deadline else None
+
+
+def _cap_reached(pid: int, policy: Policy) -> Stop | None:
+    """Measured, since limits on address space break Node, Go and sanitizers, and spare root."""
+    if not (policy.max_memory or policy.max_processes):
+        return None
+    import psutil
+
+    tree = []
+    with suppress(psutil.Error):
+        tree = [leader := psutil.Process(pid), *leader.children(recursive=True)]
+    if policy.max_processes and len(tree) > policy.max_processes:
+        return Stop.PROCESSES
+
+    def memory(info: str, measure: str) -> int:
+        total = 0
+        for process in tree:
+            with suppress(psutil.Error):
+                sizes = process.as_dict([info])[info] or process.memory_info()
+                total += getattr(sizes, measure, sizes.rss)
+        return total
+
+    # The quick measure counts a page once for each process that shares it.
+    cap = policy.max_memory
+    if cap and memory("memory_info", "rss") > cap and memory("memory_full_info", "pss") > cap:
+        return Stop.MEMORY
+    return None
 
 
 def _could_not_start(request: Request, error: OSError) -> str:
