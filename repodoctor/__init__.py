@@ -10,7 +10,7 @@ from repodoctor.model.install import Install, InstallStep, Runtime, Toolchain
 from repodoctor.model.project import Project
 from repodoctor.model.report import Report, SuiteReport, Verdict
 from repodoctor.model.results import Output, Parser, Results
-from repodoctor.model.rule import Rule
+from repodoctor.model.rule import Role, Rule, Suspicion
 from repodoctor.model.sandbox import Policy, Request, Sandbox
 from repodoctor.model.service import Server, Service
 from repodoctor.model.suite import Command, Selection, Suite
@@ -39,6 +39,7 @@ __all__ = [
     "Report",
     "Request",
     "Results",
+    "Role",
     "Rule",
     "Runtime",
     "Sandbox",
@@ -50,6 +51,7 @@ __all__ = [
     "Status",
     "Suite",
     "SuiteReport",
+    "Suspicion",
     "Toolchain",
     "UsageError",
     "Verdict",

@@ -52,17 +52,20 @@ class Doctor:
         source: PathLike,
         *,
         ref: str | None = None,
+        base: str | None = None,
+        bisect: bool = False,
         cancel: threading.Event | None = None,
         **options: Unpack[Options],
     ) -> Report:
         """Install and test a throwaway copy of a git URL or a folder, in a sandbox.
 
-        Setting `cancel` stops the work, and the report has the results so far.
+        With `base`, failures are held against the merge base with that ref, and `bisect` finds
+        the commit that brought each. Setting `cancel` stops the work, and keeps the results so far.
         """
         from repodoctor.pipeline.check import check
 
         with self._session(options, cancel=cancel) as session:
-            return check(session, source, ref, options)
+            return check(session, source, options, ref=ref, base=base, bisect=bisect)
 
     def run_tests(
         self,
@@ -151,9 +154,16 @@ def _raise_first_failure(session: Session) -> None:
         raise SetupError(failure.message, hint=failure.hint)
 
 
-def check(source: PathLike, *, ref: str | None = None, **options: Unpack[Options]) -> Report:
+def check(
+    source: PathLike,
+    *,
+    ref: str | None = None,
+    base: str | None = None,
+    bisect: bool = False,
+    **options: Unpack[Options],
+) -> Report:
     """`Doctor.check` with the installed plugins."""
-    return Doctor().check(source, ref=ref, **options)
+    return Doctor().check(source, ref=ref, base=base, bisect=bisect, **options)
 
 
 def run_tests(

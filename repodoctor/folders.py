@@ -37,6 +37,12 @@ def remove(path: Path) -> None:
             shutil.rmtree(path, ignore_errors=True)
 
 
+def remove_within(path: Path) -> None:
+    """As `remove`, unless a link leads to the path's folder."""
+    if is_folder(path.parent):
+        remove(path)
+
+
 def is_folder(path: Path) -> bool:
     """Whether `path` is a folder, and no link leads to it."""
     return os.path.realpath(path) == str(path) and os.path.isdir(path)  # noqa: PTH112

@@ -16,6 +16,8 @@ from repodoctor.model.rule import Rule
 
 CHECK_TIMEOUT = 600
 RUN_TIMEOUT = 120
+RERUNS = 5
+BUDGET = 60
 
 
 class FailOn(StrEnum):
@@ -143,6 +145,8 @@ class Settings:
     )
     cache_size: float = field(default=10, metadata=_setting("cache-size", _amount, _Trust.NOBODY))
     """In gigabytes."""
+    from_file: tuple[str, ...] = ()
+    """The settings that the repository chose."""
     ignored: tuple[str, ...] = ()
     """A warning for each setting in the file that was not used."""
 
@@ -156,7 +160,7 @@ def load(
         raise UsageError(f"there is no option named {min(unknown)!r}")
 
     limit = RUN_TIMEOUT if owned else CHECK_TIMEOUT
-    values: dict[str, Any] = {"timeout": limit}
+    values: dict[str, Any] = {}
     ignored = []
     names = {spec["key"]: name for name, spec in specs.items()}
     for file, key, value in _file_settings(project) if project else ():
@@ -166,17 +170,21 @@ def load(
             values[names[key]] = _read(specs[names[key]], value, f"{key} in {file}")
         else:
             ignored.append(f"`{key}` in {file} was ignored: only you can set it, with a flag.")
-    if not owned and values["timeout"] > limit:
-        values["timeout"] = limit
+    if not owned and values.get("timeout", 0) > limit:
+        del values["timeout"]
         ignored.append(f"A repository cannot raise the timeout above {limit} s; `--timeout` can.")
 
+    chosen: dict[str, Any] = {}
     for name, spec in specs.items():
         variable = "REPODOCTOR_" + spec["key"].upper().replace("-", "_")
         if options.get(name) is not None:
-            values[name] = _read(spec, options[name], name.replace("_", "-"))
+            chosen[name] = _read(spec, options[name], name.replace("_", "-"))
         elif os.environ.get(variable):
-            values[name] = _read(spec, os.environ[variable], variable)
-    return Settings(**values, ignored=tuple(ignored))
+            chosen[name] = _read(spec, os.environ[variable], variable)
+    from_file = tuple(sorted(values.keys() - chosen.keys()))
+    return Settings(
+        **{"timeout": limit} | values | chosen, from_file=from_file, ignored=tuple(ignored)
+    )
 
 
 def _read(spec: Mapping[str, Any], value: object, place: str) -> object:

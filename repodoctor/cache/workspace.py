@@ -100,7 +100,7 @@ class Workspace:
         self._state.installed_at, self._state.notes = saved.installed_at, saved.notes
         self._restore_times(tree)
         for late in saved.late:
-            _remove_within(tree / late)
+            folders.remove_within(tree / late)
         for path in sorted({*keep, *caches}):
             self._move_back(tree, path)
         return Reuse.DEPENDENCIES
@@ -133,7 +133,7 @@ class Workspace:
         if any(f"{path}/".startswith(kept) for path in damaged):
             return
         for path in sorted([*damaged, *(now.keys() - self._installed.keys())]):
-            _remove_within(Path(path))
+            folders.remove_within(Path(path))
             if os.path.lexists(path):
                 return
         self._state.intact = not damaged
@@ -168,8 +168,3 @@ class Workspace:
 
 def _prefixes(paths: Sequence[Path]) -> tuple[str, ...]:
     return tuple(f"{path}/" for path in paths)
-
-
-def _remove_within(path: Path) -> None:
-    if folders.is_folder(path.parent):
-        folders.remove(path)

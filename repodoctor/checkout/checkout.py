@@ -29,8 +29,8 @@ class Checkout:
 
 def check_out(git: Git, source: Source, ref: str | None, root: Path) -> Checkout:
     """Put the source's files in `root`, which must not exist yet."""
-    if ref is not None and (not ref or ref.startswith("-") or "\0" in ref or ":" in ref):
-        raise UsageError(f"{ref!r} is not the name of a branch, tag or commit")
+    if ref is not None:
+        check_ref_name(ref)
     if source.folder is None:
         return _from_commit(git, source.location, ref, root)
     if ref is None:
@@ -41,6 +41,11 @@ def check_out(git: Git, source: Source, ref: str | None, root: Path) -> Checkout
     if top == source.folder:
         return _from_commit(git, str(top), commit, root, _origin(git, top))
     return _from_subfolder(git, top, source.folder.relative_to(top), commit, root)
+
+
+def check_ref_name(ref: str) -> None:
+    if not ref or ref.startswith("-") or "\0" in ref or ":" in ref:
+        raise UsageError(f"{ref!r} is not the name of a branch, tag or commit")
 
 
 def _from_commit(

@@ -2,7 +2,7 @@
 
 from argparse import SUPPRESS, Action, ArgumentParser
 
-from repodoctor.settings import CHECK_TIMEOUT, RUN_TIMEOUT, FailOn
+from repodoctor.settings import BUDGET, CHECK_TIMEOUT, RERUNS, RUN_TIMEOUT, FailOn
 
 
 def build_parser() -> ArgumentParser:
@@ -20,6 +20,10 @@ def build_parser() -> ArgumentParser:
     check = command("check", "clone, install and test a repository in a sandbox")
     check.add_argument("source", metavar="SOURCE", help="a git URL or a folder")
     check.add_argument("--ref", help="the branch, tag or commit to test")
+    check.add_argument("--base", metavar="REF", help="tell new failures from those on this ref")
+    check.add_argument(
+        "--bisect", action="store_true", help="find the first bad commit since --base"
+    )
     check.add_argument(
         "--service",
         action="append",
@@ -31,6 +35,7 @@ def build_parser() -> ArgumentParser:
         "--no-cache", action="store_false", dest="cache", default=None, help="install afresh"
     )
     _add_running(check, f"for each of clone, install and test (default {CHECK_TIMEOUT})")
+    _add_diagnosis(check, reruns=RERUNS)
     _add_sandbox(check, default="auto")
     _add_reporting(check)
 
@@ -38,6 +43,7 @@ def build_parser() -> ArgumentParser:
     run.add_argument("test_path", metavar="TEST_PATH", nargs="?", help="a test file or folder")
     run.add_argument("--name", help="run only the tests whose name contains this text")
     _add_running(run, f"for the tests (default {RUN_TIMEOUT})")
+    _add_diagnosis(run, reruns=0)
     _add_sandbox(run, default="none")
     _add_reporting(run)
 
@@ -61,6 +67,20 @@ def build_parser() -> ArgumentParser:
 def _add_running(parser: ArgumentParser, timeout: str) -> None:
     parser.add_argument("--command", help="the test command, in place of the detected ones")
     parser.add_argument("--timeout", metavar="SECONDS", help=f"the time limit {timeout}")
+
+
+def _add_diagnosis(parser: ArgumentParser, reruns: int) -> None:
+    add = parser.add_argument_group("diagnosis").add_argument
+    add(
+        "--reruns",
+        metavar="N",
+        help=f"reruns of a failure; 0 for no experiments (default {reruns})",
+    )
+    add(
+        "--budget",
+        metavar="SECONDS",
+        help=f"the time for experiments (default {BUDGET}, or the first run's if longer)",
+    )
 
 
 def _add_sandbox(parser: ArgumentParser, default: str) -> None:

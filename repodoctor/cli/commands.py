@@ -21,8 +21,8 @@ from repodoctor.model.report import Report
 
 def check(arguments: Namespace) -> ExitStatus:
     def work(doctor: Doctor, cancel: threading.Event) -> Report:
-        options = _options(arguments)
-        return doctor.check(arguments.source, ref=arguments.ref, cancel=cancel, **options)
+        refs = {"ref": arguments.ref, "base": arguments.base, "bisect": arguments.bisect}
+        return doctor.check(arguments.source, cancel=cancel, **refs, **_options(arguments))
 
     return _report(arguments, work)
 

@@ -61,6 +61,8 @@ class Changes:
 class Report:
     source: str = ""
     commit: str | None = None
+    base: str | None = None
+    """The commit that the failures were held against."""
     dirty: bool = False
     """Whether uncommitted changes were tested too."""
     duration: float = 0

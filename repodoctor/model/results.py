@@ -52,6 +52,8 @@ class Results:
     """Commands that run the tests which this one could not reach. Their results are added."""
     framework: str | None = None
     """The runner that the parser recognised, for a command that did not name one."""
+    spans: tuple[range, ...] = ()
+    """The log's lines, from 0, that it surely covers. Results in there are what tests printed."""
 
 
 @frozen(kw_only=True)

@@ -23,6 +23,8 @@ class Bench:
     confinement: Confinement
     directory: str = "."
     env: Mapping[str, str] = field(factory=dict, hash=False)
+    overrides: Mapping[str, str] = field(factory=dict, hash=False)
+    """An experiment's variables, which beat all others."""
     path: tuple[Path, ...] = ()
     """Folders that go first on PATH."""
     late_path: tuple[Path, ...] = ()
@@ -39,6 +41,7 @@ class Bench:
 
     def run(self, command: Command, deadline: float, report_dir: Path | None = None) -> Outcome:
         env = {**self.confinement.env, **self.env, **command.env, **self.session.settings.env}
+        env |= self.overrides
         path = (*self.path, env.get("PATH", os.defpath), *self.late_path)
         env["PATH"] = os.pathsep.join(map(str, path))
         cwd = self.project.root / (command.directory or self.directory)
@@ -47,9 +50,10 @@ class Bench:
         if report_dir:
             _place_files(command, report_dir)
         argv = (*self.launcher, *map(os.fspath, command.argv))
+        request = Request(argv=argv, cwd=cwd, env=env, policy=policy)
         return execute(
             self.confinement.sandbox,
-            Request(argv=argv, cwd=cwd, env=env, policy=policy),
+            self.confinement.admit(request, os.fspath(command.argv[0])),
             self.session.new_path("log"),
             timeout=deadline - time.monotonic(),
             cancel=self.session.cancel,

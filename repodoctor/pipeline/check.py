@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from attrs import evolve
 
 from repodoctor import settings
+from repodoctor.checkout.history import find_lineage
 from repodoctor.checkout.source import identify
-from repodoctor.errors import SetupError
+from repodoctor.errors import SetupError, UsageError
 from repodoctor.model.diagnosis import Context
 from repodoctor.model.report import Report
 from repodoctor.pipeline.copy import Workshop
+from repodoctor.pipeline.inquiry.investigation import investigate
 from repodoctor.pipeline.isolation import choose_sandbox
-from repodoctor.pipeline.judgement import failures_of
 from repodoctor.pipeline.session import Session
 from repodoctor.pipeline.summary import summarize
 from repodoctor.pipeline.supplies import Supplies
@@ -20,8 +21,16 @@ from repodoctor.pipeline.testing import run_jobs
 
 
 def check(
-    session: Session, given: str | os.PathLike[str], ref: str | None, options: Mapping[str, object]
+    session: Session,
+    given: str | os.PathLike[str],
+    options: Mapping[str, object],
+    *,
+    ref: str | None,
+    base: str | None,
+    bisect: bool,
 ) -> Report:
+    if bisect and base is None:
+        raise UsageError("bisect needs a base: a commit at which the tests passed")
     heading = Report(source=os.fspath(given))
     try:
         sandbox = choose_sandbox(session, session.settings.sandbox or "auto")
@@ -31,9 +40,15 @@ def check(
         with workshop.copy(session, ref) as copy:
             heading = evolve(heading, commit=copy.checkout.commit, dirty=copy.checkout.dirty)
             session.settings = settings.load(options, copy.project)
-            runs = run_jobs(session, copy.install())
+            lineage = None
+            if base is not None:
+                lineage = find_lineage(workshop.git(session), source, copy.checkout, ref, base)
+                session.warnings += filter(None, [lineage.warning])
+                heading = evolve(heading, base=lineage.base)
+            runs = run_jobs(session, copy.install(), throwaway=True)
+            judged, changes = investigate(session, runs, copy, lineage, bisecting=bisect)
+            heading = evolve(heading, changes=changes)
             context = Context(project=copy.project)
-            judged = [(r, [f for _, f in failures_of(session, r, context)]) for _, r in runs]
             return summarize(session, heading, judged, context, copy.project.root)
     except SetupError as error:
         session.note(error)

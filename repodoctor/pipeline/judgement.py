@@ -44,17 +44,17 @@ def diagnosed(session: Session, failure: Failure, context: Context) -> Failure:
 
 def failures_of(
     session: Session, run: SuiteRun, context: Context, *, rerunnable: bool = True
-) -> Iterator[tuple[Case | None, Failure]]:
-    """Each error and each failed test of a run, diagnosed, with the test if it is one."""
+) -> Iterator[tuple[Case | Failure, Failure]]:
+    """Each error and each failed test of a run, with its diagnosed failure."""
     framework = run.framework or run.suite.framework
     report_dir = session.new_folder("report")
     failed = (case for case in run.cases if case.status == Status.FAILED)
     for case, failure in (*((None, e) for e in run.errors), *((c, _of(c)) for c in failed)):
         rerun = None
         if rerunnable and failure.scope != Scope.SETUP:
-            rerun = _rerun(session, run.suite, _selection(run.suite, case, failure), report_dir)
-        failure = evolve(failure, framework=failure.framework or framework, rerun=rerun)
-        yield case, diagnosed(session, failure, context)
+            rerun = _rerun(session, run.suite, selection_for(run.suite, case, failure), report_dir)
+        filled = evolve(failure, framework=failure.framework or framework, rerun=rerun)
+        yield case or failure, diagnosed(session, filled, context)
 
 
 def _of(case: Case) -> Failure:
@@ -62,7 +62,7 @@ def _of(case: Case) -> Failure:
     return evolve(failure, name=failure.name or case.name, file=failure.file or case.file)
 
 
-def _selection(suite: Suite, case: Case | None, failure: Failure) -> Selection:
+def selection_for(suite: Suite, case: Case | None, failure: Failure) -> Selection:
     if case:
         return Selection(tests=(case,))
     if failure.scope == Scope.FILE and failure.file:

@@ -25,7 +25,12 @@ def run_in_place(session: Session, project: Project, path: str | None, name: str
 
     runs = run_jobs(session, [job_for(suite, selection, bench) for suite, selection in selected])
     context = Context(project=project)
-    judged = [(run, [found for _, found in failures_of(session, run, context)]) for _, run in runs]
+    if session.settings.reruns or session.settings.budget:
+        from repodoctor.pipeline.inquiry.investigation import investigate
+
+        judged, _ = investigate(session, runs)
+    else:
+        judged = [(run, [f for _, f in failures_of(session, run, context)]) for _, run in runs]
     sandbox = bench.confinement.sandbox
     heading = Report(source=project.root.name, sandbox=sandbox.name, isolation=sandbox.isolation)
     return summarize(session, heading, judged, context, project.root)

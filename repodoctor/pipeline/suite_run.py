@@ -9,7 +9,7 @@ from attrs import Factory, define, evolve
 
 from repodoctor.errors import SetupError
 from repodoctor.execution.process import Outcome
-from repodoctor.model.case import Case, Failure
+from repodoctor.model.case import Case, Failure, Status
 from repodoctor.model.results import Output, Results
 from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.parsing.recognition import recognize
@@ -32,8 +32,16 @@ class SuiteRun:
     errors: list[Failure] = Factory(list)
     warnings: list[str] = Factory(list)
     finished: bool = True
+    stopped: bool = False
+    """Whether we ended it."""
+    leftovers: set[str] | None = None
+    """The files that it added to a throwaway copy, if it failed."""
     duration: float = 0
     tail: str = ""
+
+    @property
+    def has_failures(self) -> bool:
+        return bool(self.errors) or any(case.status == Status.FAILED for case in self.cases)
 
     def add(self, results: Results) -> None:
         self.cases += results.cases
@@ -69,6 +77,7 @@ def run_suite(bench: Bench, suite: Suite, selection: Selection, deadline: float)
         )
         queue += _record(run, _parse(session, output, command), outcome, command)
         if outcome.stopped:
+            run.stopped = True
             break
     return run
 

@@ -4,8 +4,8 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -60,6 +60,15 @@ class Supplies:
         self.conda = Conda(self.cache, session.progress, session.settings.timeout, session.cancel)
         self.toolchains = Toolchains(self.conda)
         self._servers = session.plugins.registry.servers
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Give fetching less time than usual."""
+        usual, self.conda.timeout = self.conda.timeout, seconds
+        try:
+            yield
+        finally:
+            self.conda.timeout = usual
 
     def toolchain(self, session: Session, wanted: Toolchain) -> Installed:
         try:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve, frozen
 
@@ -10,6 +10,7 @@ from repodoctor.errors import SetupError
 from repodoctor.model.case import Scope, Status
 from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.pipeline.bench import Bench
+from repodoctor.pipeline.leftovers import listing
 from repodoctor.pipeline.session import Session
 from repodoctor.pipeline.steps import run_step
 from repodoctor.pipeline.suite_run import SuiteRun, run_suite
@@ -33,33 +34,53 @@ def label(suite: Suite) -> str:
     return suite.framework + (f" in {suite.directory}" if suite.directory != "." else "")
 
 
-def run_jobs(session: Session, jobs: Iterable[Job]) -> list[tuple[Job, SuiteRun]]:
+def counterpart(suite: Suite, suites: Sequence[Suite], jobs: Sequence[Job]) -> Job | None:
+    """The job in another copy for one of this copy's `suites`."""
+    place = (suite.framework, suite.directory)
+    ours = [other for other in suites if (other.framework, other.directory) == place]
+    theirs = [job for job in jobs if (job.suite.framework, job.suite.directory) == place]
+    return dict(zip(ours, theirs, strict=False)).get(suite)
+
+
+def run_jobs(
+    session: Session, jobs: Iterable[Job], *, throwaway: bool = False
+) -> list[tuple[Job, SuiteRun]]:
     deadline = session.phase()
-    prepared: set[tuple[str, Command]] = set()
+    built: set[tuple[str, Command]] = set()
     runs = []
     for job in jobs:
         session.not_run += job.suite.not_run
         if session.cancel.is_set() or time.monotonic() >= deadline:
             session.not_run.append(f"{label(job.suite)} (the run was stopped first)")
-            runs.append((job, SuiteRun(suite=job.suite, finished=False)))
+            runs.append((job, SuiteRun(suite=job.suite, finished=False, stopped=True)))
             continue
-        _prepare(job, prepared, deadline)
+        _build(job, built, deadline)
         session.progress(f"Running the tests: {label(job.suite)}")
+        before = listing(job.bench.project.root) if throwaway else None
         try:
             run = run_suite(job.bench, job.suite, job.selection, deadline)
         except SetupError as error:
             session.note(error)
-        else:
-            _drop_if_unmatched(run, job.selection.name)
-            runs.append((job, run))
+            continue
+        if before is not None and run.has_failures:
+            run.leftovers = listing(job.bench.project.root) - before
+        _drop_if_unmatched(run, job.selection.name)
+        runs.append((job, run))
     return runs
 
 
-def _prepare(job: Job, prepared: set[tuple[str, Command]], deadline: float) -> None:
+def prepare(jobs: Iterable[Job], deadline: float) -> None:
+    """Run the jobs' builds, and none of their tests."""
+    built: set[tuple[str, Command]] = set()
+    for job in jobs:
+        _build(job, built, deadline)
+
+
+def _build(job: Job, built: set[tuple[str, Command]], deadline: float) -> None:
     for command in job.suite.prepare:
         key = (command.directory or job.suite.directory, evolve(command, directory=None))
-        if key not in prepared:
-            prepared.add(key)
+        if key not in built:
+            built.add(key)
             # The project's own command would fail here. The tests may still have much to say.
             failure, _ = run_step(job.bench, command, deadline, job.suite.origin)
             if failure:

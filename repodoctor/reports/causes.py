@@ -26,16 +26,16 @@ def signature(failure: Failure) -> Hashable:
     """What two failures of one cause have in common."""
     if failure.kind in (Kind.ENVIRONMENTAL, Kind.FLAKY) and failure.hint:
         return failure.hint
-    message = gist(failure)
+    message = gist(failure.message)
     # Two assertions can fail in the same words for different reasons. Two exceptions rarely do.
     if failure.expected is not None or _ASSERTION.search(message) or not message:
         return (message, failure.file, failure.line or failure.name)
     return message
 
 
-def gist(failure: Failure) -> str:
-    """The message, less what changes from one run to the next."""
-    return _INCIDENTAL.sub("", failure.message[:2000])
+def gist(message: str) -> str:
+    """A message, less what changes from one run to the next."""
+    return _INCIDENTAL.sub("", message[:2000])
 
 
 def _importance(cause: Cause) -> tuple[object, ...]:

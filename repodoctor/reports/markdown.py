@@ -31,7 +31,8 @@ def _repository(report: Report) -> str:
     line = f"**Repo:** {code(report.source)}"
     if report.commit:
         line += f" at {code(report.commit[:10])}"
-    return line + (", with uncommitted changes" if report.dirty else "")
+    line += ", with uncommitted changes" * report.dirty
+    return line + (f", against the base {code(report.base[:10])}" if report.base else "")
 
 
 def _failures(report: Report, causes: Sequence[Cause]) -> Iterator[str]:

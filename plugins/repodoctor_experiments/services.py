@@ -1,0 +1,60 @@
+"""Starting the service that a test seems to want."""
+
+import re
+from collections.abc import Iterator
+
+from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind, Server, Service
+from repodoctor_experiments.clues import error_text, source_of_test
+
+_MANIFESTS = (
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "requirements.txt",
+    "go.mod",
+    "Cargo.toml",
+)
+_LOCAL_PORT = re.compile(
+    r"(?:localhost|127\.0\.0\.1|::1\]?)\W{1,3}(\d{4,5})\b|\bport\W{1,2}(\d{4,5})\b"
+)
+_WAITING = re.compile(r"(?i)time(?:d )?out|did not start|connect")
+
+
+def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
+    error = error_text(failure)
+    ports = [int(first or second) for first, second in _LOCAL_PORT.findall(error)]
+    is_suspected = failure.category == Category.SERVICE
+    manifests = (f"{conditions.suite.directory}/{name}" for name in _MANIFESTS)
+    project = "\n".join(
+        [*map(conditions.project.read_text, manifests), source_of_test(failure, conditions)]
+    )
+    for server in conditions.idle_servers:
+        if server.port in ports or _mentions(error, server):
+            port = ports[0] if is_suspected and ports and server.port not in ports else server.port
+            yield _experiment(server, port, likely=is_suspected or bool(_WAITING.search(error)))
+        elif _mentions(project, server):
+            port = ports[0] if is_suspected and ports else server.port
+            yield _experiment(server, port, likely=is_suspected or bool(_WAITING.search(error)))
+        elif re.search(rf"\b{server.port}\b", project):
+            yield _experiment(server, server.port, likely=False)
+
+
+def _mentions(text: str, server: Server) -> bool:
+    names = "|".join(map(re.escape, (server.name, *server.clients)))
+    return bool(re.search(rf"(?i)(?<![a-z])(?:{names})(?![a-z])", text))
+
+
+def _experiment(server: Server, port: int, *, likely: bool) -> Experiment:
+    usual = f"`--service {server.name}`" if port == server.port else f"`--host-port {port}`"
+    return Experiment(
+        change=f"with {server.name} running on port {port}",
+        conclusion=Diagnosis(
+            kind=Kind.ENVIRONMENTAL,
+            category=Category.SERVICE,
+            hint=f"A service on port {port} ({server.name}) is expected to be running. "
+            f"Start it, or check again with {usual}.",
+        ),
+        likely=likely,
+        cost=2,
+        services=(Service(name=server.name, port=port),),
+    )

@@ -1,0 +1,1 @@
+"""Proving whose fault a failure is, by running it again with one thing changed."""

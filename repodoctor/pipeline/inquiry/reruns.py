@@ -1,0 +1,66 @@
+"""Rerunning failures with nothing changed."""
+
+from repodoctor.model.suite import Selection
+from repodoctor.pipeline.inquiry.lab import Lab
+from repodoctor.pipeline.inquiry.suspect import Seen, Suspect
+from repodoctor.reports.causes import group_by_cause
+
+# An error outside any test seldom comes and goes, and its rerun may be the whole suite.
+_RERUNS_OF_AN_ERROR = 2
+
+
+def by_cause(suspects: list[Suspect]) -> list[list[Suspect]]:
+    owners = {id(suspect.failure): suspect for suspect in suspects}
+    causes = group_by_cause(suspect.failure for suspect in suspects)
+    return [[owners[id(failure)] for failure in cause] for cause in causes]
+
+
+def affordable(lab: Lab, times: int) -> list[Suspect]:
+    """All the open failures if half the budget allows, or else one for each cause."""
+    tests = Selection(tests=tuple(suspect.case for suspect in lab.open if suspect.case))
+    errors = [cause[0] for cause in by_cause([s for s in lab.open if not s.case])]
+    if not tests.tests or lab.estimate(tests) * times <= lab.budget.left / 2:
+        return [*(suspect for suspect in lab.open if suspect.case), *errors]
+    return [cause[0] for cause in by_cause(lab.open)]
+
+
+def rerun_once(lab: Lab, times: int) -> None:
+    """The control for every later experiment: does it fail in the same way without the rest?"""
+    lab.tidy()
+    seen = lab.rerun(affordable(lab, times))
+    dependent = [s for s, outcome in seen.items() if outcome == Seen.FAILED_OTHERWISE]
+    if dependent := give_company(lab, dependent):
+        seen |= lab.rerun(dependent)
+    for suspect, outcome in seen.items():
+        if outcome == Seen.NOT_RUN:
+            suspect.notes.append("A rerun did not reach it, so nothing was proved.")
+        elif outcome == Seen.FAILED_OTHERWISE:
+            suspect.notes.append("Rerun apart from the rest, it fails with another error.")
+
+
+def give_company(lab: Lab, suspects: list[Suspect]) -> list[Suspect]:
+    """Run them with the tests before them from now on. Return those for which that is new."""
+    changed = []
+    for suspect in suspects:
+        if suspect.case and not suspect.company:
+            suspect.company = tuple(lab.neighbours(suspect.case) or lab.before(suspect.case))
+            changed += [suspect] * bool(suspect.company)
+    return changed
+
+
+def rerun_again(lab: Lab, times: int) -> None:
+    """Always the same tests together, so that a different outcome can only be chance."""
+    batch = [suspect for suspect in lab.open if suspect.reruns]
+    for count in range(1, times):
+        batch = [suspect for suspect in batch if suspect.case or count < _RERUNS_OF_AN_ERROR]
+        if all(suspect.settled for suspect in batch):
+            break
+        lab.rerun(batch)
+
+
+def rerun_alone(lab: Lab) -> None:
+    """A test that failed halfway may have broken those that were rerun after it."""
+    rerun = [suspect for suspect in lab.suspects if suspect.case and suspect.reruns]
+    for first, *_ in by_cause([s for s in rerun[1:] if s.is_steady and not s.settled]):
+        lab.tidy()
+        lab.rerun([first])
