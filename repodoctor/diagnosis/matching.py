@@ -2,14 +2,95 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-from repodoctor.model.case import Failure
-from repodoctor.model.diagnosis import Context, Diagnosis
-from repodoctor.model.rule import Rule
+from attrs import evolve
+
+from repodoctor.diagnosis.index import Index
+from repodoctor.diagnosis.trace import Trace, read_trace
+from repodoctor.model.case import Failure, Scope
+from repodoctor.model.diagnosis import Context, Diagnosis, Kind
+from repodoctor.model.rule import Role, Rule, Suspicion
+from repodoctor.text import shorten, strip_ansi
+
+_LONGEST_TEXT = 24_000
+
+_Found = tuple[Rule, re.Match[str]]
 
 
 def match_rules(failure: Failure, context: Context, rules: Sequence[Rule]) -> Diagnosis:
-    for rule in rules:
-        if re.search(rule.pattern, failure.message):
-            return Diagnosis(kind=rule.kind, category=rule.category, hint=rule.hint)
-    return Diagnosis()
+    """Return the verdict of the first rule that matches the failure's error or its causes."""
+    indexes = _indexes(tuple(rules))
+    # A run that was cut short is named after the test that it was running.
+    message = _tidy(failure.message).replace(f"while running {failure.name}", "")
+    texts = (message, _tidy(failure.details))
+    trace = read_trace(_before_output(text, indexes[Role.OUTPUT]) for text in texts)
+
+    verdict = Diagnosis()
+    if failure.scope != Scope.SETUP and (assertion := _assertion(trace, indexes)):
+        rule, match = assertion
+        verdict = _diagnosis(rule, match)
+        if rule.role == Role.COMPARISON:
+            return verdict
+        trace = evolve(
+            trace, error=_values(match).get("error") or trace.error[match.end() :].strip()
+        )
+    elif failure.expected is not None and failure.actual is not None:
+        return Diagnosis(kind=Kind.REGRESSION, evidence="An assertion compared two values.")
+
+    for rule, match in indexes[Role.ERROR].matches(trace.error, trace.stack):
+        if found := _checked(rule, match, trace, failure, context):
+            return found
+    return verdict
+
+
+@lru_cache(maxsize=8)
+def _indexes(rules: tuple[Rule, ...]) -> dict[Role, Index]:
+    return {role: Index(rule for rule in rules if rule.role == role) for role in Role}
+
+
+def _tidy(text: str) -> str:
+    return strip_ansi(shorten(text, _LONGEST_TEXT)).removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _before_output(text: str, index: Index) -> str:
+    return text[: min((match.start() for _, match in index.matches(text)), default=None)]
+
+
+def _assertion(trace: Trace, indexes: dict[Role, Index]) -> _Found | None:
+    """The first assertion in the text. On one line, a wrapper is the more exact reading."""
+    found = (
+        each
+        for role in (Role.WRAPPER, Role.COMPARISON)
+        for each in indexes[role].matches(trace.error, trace.stack)
+    )
+    return min(found, key=lambda each: trace.error.count("\n", 0, each[1].start()), default=None)
+
+
+def _checked(
+    rule: Rule, match: re.Match[str], trace: Trace, failure: Failure, context: Context
+) -> Diagnosis | None:
+    diagnosis = _diagnosis(rule, match)
+    if not rule.check:
+        return diagnosis
+    suspicion = Suspicion(
+        diagnosis=diagnosis,
+        values=_values(match),
+        error=trace.error,
+        stack=trace.stack,
+        frames=trace.frames,
+        failure=failure,
+        project=context.project,
+    )
+    return rule.check(suspicion)
+
+
+def _diagnosis(rule: Rule, match: re.Match[str]) -> Diagnosis:
+    is_error = rule.role == Role.ERROR
+    seen = f"The error says `{Suspicion.quote(match[0])}`." if is_error else "An assertion failed."
+    hint = rule.hint_for(_values(match))
+    return Diagnosis(kind=rule.kind, category=rule.category, hint=hint, evidence=seen)
+
+
+def _values(match: re.Match[str]) -> dict[str, str]:
+    return {name: text for name, text in match.groupdict().items() if text}

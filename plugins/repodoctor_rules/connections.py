@@ -1,0 +1,137 @@
+"""Telling a missing service from a missing network, by the address in the error."""
+
+import re
+
+from repodoctor import Category, Diagnosis, Kind, Scope
+from repodoctor.model.rule import Suspicion
+from repodoctor_rules.repository import written_ports
+
+# The usual ports of each service, and the words by which its clients give it away.
+_SERVICES = {
+    "PostgreSQL": ((5432, 5433, 54322), r"postgres|psycopg|asyncpg|PGSQL|\bpgx?\b|\bpq:|npgsql"),
+    "Redis": ((6379, 6380, 26379), r"redis|valkey"),
+    "MySQL": ((3306, 3307, 33060), r"mysql|mariadb"),
+    "MongoDB": ((27017, 27018), r"mongo|ServerSelection"),
+    "RabbitMQ": ((5672, 5671), r"amqp|rabbit|\bpika\b"),
+    "Kafka": ((9092, 29092), r"kafka|NoBrokers"),
+    "Elasticsearch": ((9200,), r"elastic|opensearch"),
+    "Memcached": ((11211,), r"memcache"),
+    "SQL Server": ((1433,), r"mssql|SQL Server"),
+    "Oracle": ((1521,), r"\bORA-\d"),
+    "Cassandra": ((9042,), r"cassandra|gocql"),
+    "ClickHouse": ((8123,), r"clickhouse"),
+    "Neo4j": ((7687,), r"neo4j"),
+    "etcd": ((2379,), r"\betcd"),
+    "NATS": ((4222,), r"\bnats\b"),
+    "an MQTT broker": ((1883,), r"mqtt"),
+    "a mail server": ((25, 587, 1025), r"smtp"),
+    "LocalStack": ((4566,), r"localstack"),
+    "Ollama": ((11434,), r"ollama"),
+    "Selenium": ((4444,), r"selenium"),
+    "a gRPC server": ((50051,), r"\bgrpc"),
+    "ActiveMQ": ((61616, 61613), r"activemq"),
+}
+_BY_PORT = {port: name for name, (ports, _) in _SERVICES.items() for port in ports}
+_STARTED_BY_US = {"PostgreSQL": "postgresql", "Redis": "redis"}
+
+_HOST = r"(?P<host>[A-Za-z0-9][\w.-]{0,99}|\[?::1?\]?)"
+_ADDRESSES = (
+    rf"\blookup {_HOST}(?: on |: )",
+    rf"(?:ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve host:|resolve proxy:) {_HOST}",
+    rf"(?:translate host name|Failed to resolve|server host|MySQL server on) ['\"]{_HOST}",
+    rf"host=['\"]?{_HOST}['\"]?,? port=(?P<port>\d+)",
+    rf"(?:server at|on host) \"{_HOST}\"[^,\n]{{0,60}}(?:,|[^\d]{{0,70}}) port (?P<port>\d+)",
+    rf"\(['\"]{_HOST}['\"], (?P<port>\d+)",
+    rf"(?:E[A-Z]{{6,}}:?|tcp[46]?|udp|to(?: host)?|at|refused:?|use:?) {_HOST}(?::| port )(?P<port>\d+)",
+    rf"\b(?!file)[a-z+]{{2,12}}://(?:[^\s/@]{{1,200}}@)?{_HOST}(?::(?P<port>\d+))?",
+    r"(?P<host>localhost|\b\d{1,3}(?:\.\d{1,3}){3}|::1?\]?):(?P<port>\d+)",
+    r"(?i)\bport\W{1,4}(?P<port>\d{2,5})\b",
+)
+_LOOPBACK = re.compile(r"localhost$|127\.|0\.0\.0\.0|\[?::|ip6-")
+_NEARBY = re.compile(r"[\w-]+$|10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|.*\.docker\.internal$")
+_NO_ADDRESS = {"undefined", "null", "none", "nan", "http", "https"}
+_FIRST_EPHEMERAL_PORT = 32768
+
+_OFFLINE = "Pass `--network` if they run in the sandbox, or give them a stand-in."
+
+
+def unreachable(suspicion: Suspicion) -> Diagnosis:
+    """Something did not answer. Without an address or a known client, the rule's guess stands."""
+    host, port = _address(suspicion.error)
+    if suspicion.failure.scope == Scope.SETUP:
+        return _unreachable_registry(suspicion, host)
+    if host.lower() in _NO_ADDRESS or port == 0:
+        hint = "The address is not a real one. Fix the code that builds it."
+        return suspicion.conclude(Kind.REGRESSION, hint)
+    if host and not _LOOPBACK.match(host) and not _NEARBY.match(host):
+        return suspicion.conclude(Category.NETWORK, f"The tests need to reach `{host}`. {_OFFLINE}")
+    is_local = not host or _LOOPBACK.match(host)
+    service = _BY_PORT.get(port or 0) or _client(suspicion)
+    if is_local and port and not service and _is_ephemeral(port, suspicion):
+        hint = "The tests' own server was not listening. See why it stopped, or never started."
+        return suspicion.conclude(Kind.REGRESSION, hint, "Such a port is picked at run time.")
+    if not (host or port or service):
+        return suspicion.diagnosis
+    if not host and not service and suspicion.diagnosis.category == Category.NETWORK:
+        return suspicion.diagnosis
+    return suspicion.conclude(
+        Category.SERVICE, _service_hint("" if is_local else host, port, service)
+    )
+
+
+def busy_port(suspicion: Suspicion) -> Diagnosis:
+    _, port = _address(suspicion.error)
+    if not port or _is_ephemeral(port, suspicion):
+        return suspicion.diagnosis
+    hint = f"Port {port} is taken. Stop what listens on it, or let the tests pick a free port."
+    return suspicion.conclude(hint=hint)
+
+
+def _unreachable_registry(suspicion: Suspicion, host: str) -> Diagnosis:
+    hint = "A download failed. Check the network, the proxy and the registry's address."
+    if "." in host and not _LOOPBACK.match(host):
+        hint = (
+            f"The set-up cannot reach `{host}`. Check the address and the network; "
+            f"`--allow-host {host}` lets an install through the sandbox."
+        )
+    return suspicion.conclude(Category.NETWORK, hint)
+
+
+def _service_hint(host: str, port: int | None, service: str | None) -> str:
+    usual = f" (usually {service})" if port in _BY_PORT else f" ({service})" if service else ""
+    if host:
+        what = f"A service at `{host}`{usual}"
+    else:
+        port = port or (_SERVICES[service][0][0] if service else None)
+        usual = f" (usually {service})" if port in _BY_PORT else usual
+        what = f"A service on port {port}{usual}" if port else "A service on this machine"
+    flag = _STARTED_BY_US.get(service or "")
+    remedy = f"Start it, or pass `--service {flag}`." if flag else "Start it before the tests."
+    return f"{what} is expected to be running. {remedy}"
+
+
+def _address(error: str) -> tuple[str, int | None]:
+    # Clients point to their own documentation, which is not what they failed to reach.
+    error = re.sub(r"(?i)(?:error at:|see:?|visit:?|documentation:?) https?://\S+", "", error)
+    for pattern in _ADDRESSES:
+        if match := re.search(pattern, error):
+            found = match.groupdict()
+            port = found.get("port")
+            return (found.get("host") or "").rstrip("."), int(port[:5]) if port else None
+    return "", None
+
+
+def _client(suspicion: Suspicion) -> str | None:
+    libraries = (path for path in suspicion.frames if re.search(r"_modules/|-packages/", path))
+    text = "\n".join((suspicion.error, *libraries))
+    named = (name for name, (_, words) in _SERVICES.items() if re.search(words, text, re.I))
+    return next(named, None)
+
+
+def _is_ephemeral(port: int, suspicion: Suspicion) -> bool:
+    if port < _FIRST_EPHEMERAL_PORT or port in _BY_PORT:
+        return False
+    if suspicion.project:
+        return str(port) not in written_ports(suspicion.project)
+    # With no source to look in, go by the numbers that people like to choose.
+    return not re.search(r"(?:00\d|99\d|432\d?|321|379|678)$", str(port))

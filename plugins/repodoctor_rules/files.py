@@ -1,0 +1,171 @@
+"""Telling a file that the machine lacks from one that the code should have made."""
+
+import posixpath
+import re
+from fnmatch import fnmatch
+
+from repodoctor import Category, Diagnosis, Kind, Project
+from repodoctor.model.rule import Suspicion
+from repodoctor_rules.repository import (
+    empty_submodules,
+    failing_statement,
+    files_by_name,
+    inside,
+    once_per_project,
+    text_of,
+)
+
+BUILT = re.compile(r"(?:^|/)(?:dist|build|target|\.next|\.output|(?:__)?generated(?:__)?)(?:/|$)")
+_TEMPORARY = re.compile(r"(?i)^(?:/private)?/(?:var/)?(?:tmp|folders)/|/te?mp/|pytest-of-|^tmp/")
+_MALFORMED = re.compile(r"\b(?:undefined|null|None|NaN)\b|\[object |[{}]|%[!s]|(\.\w+)\1$")
+_OF_THE_MACHINE = re.compile(
+    r"^/(?:etc|usr|opt|var|mnt|srv|data|run|dev|proc|sys|media|nix|Volumes|Library|scratch)/"
+    r"|^(?:~|/root|/(?:home|Users)/[^/]+)/\."
+)
+_INPUT = re.compile(
+    r"(?i)fixture|test[-_]?(?:data|files|suite)|(?:^|/)(?:data(?:sets?)?|corpus|vectors|samples?"
+    r"|certs?|models?|weights|third[-_]party|vendor|external|submodules?|specs?)(?:/|$)|(?:^|/)\.env"
+    r"|credential|secret|service[-_]?account|\.local\.|\.(?:pem|key|crt|p12|onnx|pt|ckpt|h5|mmdb)$"
+)
+_OUTPUT = re.compile(r"(?i)(?:^|/)(?:out(?:put)?s?|results?|reports?|exports?|logs?)(?:/|\.\w+$)")
+_WRITING = re.compile(
+    r"""\b(?:mkdir|rename|unlink|rmdir|remove|chmod)\b|\bwrite(?:File|_text|_bytes)|open\(.*, ['"][wax]"""
+)
+_LFS_HINT = "Run `git lfs install` and `git lfs pull`: a data file is only a Git LFS pointer."
+_LFS_POINTER_BYTES = 1024
+
+
+def missing_file(suspicion: Suspicion) -> Diagnosis:
+    return about_missing(suspicion, suspicion.values["path"])
+
+
+def about_missing(suspicion: Suspicion, path: str, *, read_by_tests: bool = False) -> Diagnosis:
+    path = re.sub(r"\\+", "/", path)
+    if found := in_submodule(suspicion, path):
+        return found
+    project = suspicion.project
+    own = inside(project, path)
+    name = suspicion.quote(own or _without_checkout(path))
+    bug = f"The code looks for `{name}`, which is not there. Fix the path, or what should write it."
+    if _MALFORMED.search(path) or (not own and _is_temporary(path, suspicion)):
+        return suspicion.conclude(Kind.REGRESSION, bug, "The path is one that the code made.")
+    hint = f"Provide `{name}`, which the tests read."
+    if not own and _OF_THE_MACHINE.search(path):
+        return suspicion.conclude(Category.MISSING_FILE, hint, "It lies outside the project.")
+    if _WRITING.search(f"{suspicion.error}\n{suspicion.stack}") or _OUTPUT.search(own or name):
+        return suspicion.conclude(Kind.REGRESSION, bug)
+    if BUILT.search(own or name):
+        return unbuilt(suspicion, own or name)
+    if project and own and is_ignored(project, own):
+        return suspicion.conclude(Category.MISSING_FILE, hint, "`.gitignore` keeps it out of git.")
+    if project and own and (other := files_by_name(project).get(posixpath.basename(own))):
+        because = f"The repository has `{suspicion.quote(other)}`."
+        return suspicion.conclude(Kind.REGRESSION, bug, because)
+    if read_by_tests or _INPUT.search(own or name) or _has_template(project, path):
+        return suspicion.conclude(Category.MISSING_FILE, hint)
+    return suspicion.conclude(Kind.REGRESSION, bug)
+
+
+def unbuilt(suspicion: Suspicion, path: str) -> Diagnosis:
+    folder = match[0].strip("/") if (match := BUILT.search(path)) else posixpath.dirname(path)
+    hint = (
+        f"Build the project before the tests: they need its output in `{suspicion.quote(folder)}`."
+    )
+    return suspicion.conclude(Category.MISSING_FILE, hint)
+
+
+def in_submodule(suspicion: Suspicion, path: str) -> Diagnosis | None:
+    """Paths are often relative to a folder that we do not know, so a submodule's name will do."""
+    project = suspicion.project
+    parts = (inside(project, path) or path).split("/")
+    for folder in empty_submodules(project) if project else ():
+        if posixpath.basename(folder) in parts:
+            name = suspicion.quote(folder)
+            hint = f"Fetch the submodule `{name}`: run `git submodule update --init --recursive`."
+            because = f"`.gitmodules` declares `{name}`, and it is empty."
+            return suspicion.conclude(Category.MISSING_FILE, hint, because)
+    return None
+
+
+def unfetched_submodule(suspicion: Suspicion) -> Diagnosis | None:
+    if not suspicion.project or not empty_submodules(suspicion.project):
+        return None
+    paths = re.findall(r"[\w.@-]*/[\w./@-]*", suspicion.error)
+    return next(filter(None, (in_submodule(suspicion, path) for path in paths)), None)
+
+
+def forbidden_file(suspicion: Suspicion) -> Diagnosis:
+    path = suspicion.values.get("path", "")
+    own = inside(suspicion.project, path) if path else None
+    if not own and _is_temporary(path, suspicion) and path.count("/") > 2:
+        hint = "The tests made this file themselves. See what sets its permissions."
+        return suspicion.conclude(Kind.REGRESSION, hint)
+    if not path:
+        return suspicion.diagnosis
+    # Files in one folder have one cause, and their names are often random.
+    folder = posixpath.dirname(own or path).strip("/") and posixpath.dirname(own or path)
+    place = suspicion.quote(folder or own or path)
+    return suspicion.conclude(hint=f"Give the tests access to `{place}`, or point them elsewhere.")
+
+
+def lfs_pointer(suspicion: Suspicion) -> Diagnosis | None:
+    """A file did not parse. Is one that the failure names only a pointer to its content?"""
+    if not (project := suspicion.project) or not (pointers := _lfs_pointers(project)):
+        return None
+    text = f"{suspicion.error}\n{suspicion.stack}\n{failing_statement(suspicion)}"
+    for name in re.findall(r"[\w.-]+", text):
+        if name in pointers:
+            because = f"`{suspicion.quote(pointers[name])}` is a Git LFS pointer."
+            return suspicion.conclude(hint=_LFS_HINT, because=because)
+    return None
+
+
+def is_ignored(project: Project, path: str) -> bool:
+    parts = path.split("/")
+    return any(
+        fnmatch(f"{path}/", f"{pattern}/*") or any(fnmatch(part, pattern) for part in parts)
+        for pattern in _ignored(project)
+    )
+
+
+def _is_temporary(path: str, suspicion: Suspicion) -> bool:
+    """A checkout may itself lie in a temporary folder, as its frames would show."""
+    if not _TEMPORARY.search(path):
+        return False
+    checkouts = (posixpath.dirname(posixpath.dirname(frame)) for frame in suspicion.frames)
+    return not any(folder.count("/") > 1 and path.startswith(f"{folder}/") for folder in checkouts)
+
+
+def _without_checkout(path: str) -> str:
+    """The end of a path, since the place of a checkout says nothing about what is in it."""
+    if _OF_THE_MACHINE.search(path) or not path.startswith("/"):
+        return path
+    parts = path.split("/")
+    return "/".join(parts[max(3, len(parts) - 4) :]) or path
+
+
+def _has_template(project: Project | None, path: str) -> bool:
+    stem, extension = posixpath.splitext(name := posixpath.basename(path))
+    words = ("example", "sample", "template", "dist")
+    names = [form for w in words for form in (f"{name}.{w}", f"{stem}.{w}{extension}")]
+    return project is not None and any(name in files_by_name(project) for name in names)
+
+
+@once_per_project
+def _ignored(project: Project) -> list[str]:
+    lines = map(str.strip, text_of(project, ".gitignore").splitlines())
+    return [line.strip("/") for line in lines if line and line[0] not in "#!"]
+
+
+@once_per_project
+def _lfs_pointers(project: Project) -> dict[str, str]:
+    lines = text_of(project, ".gitattributes").splitlines()
+    patterns = [line.split()[0].lstrip("/") for line in lines if "filter=lfs" in line]
+    return {
+        posixpath.basename(path): path
+        for path in project.files
+        if any(fnmatch(path, pattern) or fnmatch(path, f"*/{pattern}") for pattern in patterns)
+        and project.is_file(path)
+        and (project.root / path).stat().st_size < _LFS_POINTER_BYTES
+        and text_of(project, path).startswith("version https://git-lfs")
+    }

@@ -1,0 +1,47 @@
+"""Reading the table."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from repodoctor import Rule
+from repodoctor_rules import connections, files, modules, origins, programs, variables
+
+_CHECKS = {
+    check.__name__: check
+    for check in (
+        connections.busy_port,
+        connections.unreachable,
+        files.forbidden_file,
+        files.lfs_pointer,
+        files.missing_file,
+        files.unfetched_submodule,
+        modules.missing_crate,
+        modules.missing_go_package,
+        modules.missing_js_module,
+        modules.missing_python_module,
+        modules.missing_python_name,
+        origins.compiled_here,
+        origins.made_by_test,
+        origins.raised_here,
+        origins.raised_in_library,
+        programs.missing_program,
+        programs.unnamed_file_or_program,
+        variables.missing_variable,
+        variables.undefined_value,
+    )
+}
+
+
+@cache
+def table() -> tuple[Rule, ...]:
+    """Every rule, in the order of the files' names. A file's `[defaults]` hold for its rules."""
+    rules = []
+    for path in sorted(Path(__file__).with_name("table").glob("*.toml")):
+        data = tomllib.loads(path.read_text(encoding="utf-8"))
+        for entry in data["rules"]:
+            fields = {**data.get("defaults", {}), **entry, "lazy": True}
+            if "check" in fields:
+                fields["check"] = _CHECKS[fields["check"]]
+            rules.append(Rule(**fields))
+    return tuple(rules)

@@ -1,0 +1,197 @@
+"""Telling a package that is not installed from an import that is wrong."""
+
+import difflib
+import posixpath
+import re
+import sys
+
+from repodoctor import Category, Diagnosis, Kind, Project
+from repodoctor.model.rule import Suspicion
+from repodoctor_rules.files import BUILT, in_submodule, is_ignored, unbuilt
+from repodoctor_rules.origins import is_foreign
+from repodoctor_rules.repository import inside, once_per_project, text_of
+
+_JS_ALIAS = re.compile(r"[.#~$/]|[A-Z]:|file:|@/|(?:src|lib|app|utils|components|tests?)/")
+_GENERATED_PYTHON = re.compile(r"_pb2(?:_grpc)?$|\._?version$|\._[a-z]\w*$|\._C$")
+# Modules that some supported Python has, and the one that runs this may not.
+_COMING_AND_GOING = frozenset(
+    """
+    aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt distutils imghdr
+    imp lib2to3 nntplib pipes smtpd sndhdr telnetlib uu xdrlib
+    """.split()  # noqa: SIM905
+)
+
+
+def missing_js_module(suspicion: Suspicion) -> Diagnosis:
+    name = suspicion.values["module"].replace("\\", "/")
+    importer = suspicion.values.get("importer") or suspicion.failure.file or ""
+    if name.startswith("node:"):
+        return _other_runtime(suspicion, "Node.js", name)
+    required_by = re.search(r"Require stack:\n- (.*)", suspicion.error)
+    in_package = "node_modules/" in (required_by[1] if required_by else importer)
+    if "node_modules/" in name or (in_package and _JS_ALIAS.match(name)):
+        hint = "An installed package is incomplete. Install the dependencies again, with scripts."
+        return suspicion.conclude(hint=hint)
+    if _JS_ALIAS.match(name):
+        return _missing_local_file(suspicion, name, importer)
+    package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+    if suspicion.project and package in _package_names(suspicion.project):
+        hint = f"Build and link the project's own package `{suspicion.quote(package)}` first."
+        return suspicion.conclude(hint=hint)
+    return _third_party(suspicion, package, wanted_by_library=in_package)
+
+
+def missing_python_module(suspicion: Suspicion) -> Diagnosis:
+    name = suspicion.values["module"]
+    top = name.partition(".")[0]
+    if top in _COMING_AND_GOING or name in sys.stdlib_module_names:
+        return _other_runtime(suspicion, "Python", top)
+    importers = [path for path in suspicion.frames if "importlib" not in path]
+    in_library = bool(importers) and "-packages/" in importers[0]
+    if not _is_own_python(suspicion, top):
+        if top in sys.stdlib_module_names:
+            return _wrong_import(suspicion, name)
+        return in_submodule(suspicion, top) or _third_party(suspicion, top, in_library)
+    if _GENERATED_PYTHON.search(name):
+        hint = f"Build and install the project, which makes `{suspicion.quote(name)}`."
+        return suspicion.conclude(hint=hint)
+    if name == top and not any(
+        f"/{top}/" in f"/{path}" for path in importers if "test" not in path
+    ):
+        hint = f"Install the project itself (`pip install -e .`), so that `{top}` can be imported."
+        return suspicion.conclude(hint=hint, because="That is the project's own package.")
+    return in_submodule(suspicion, name.replace(".", "/")) or _wrong_import(suspicion, name)
+
+
+def missing_python_name(suspicion: Suspicion) -> Diagnosis | None:
+    """A module lacks a name: whose module is it?"""
+    module, path = suspicion.values["module"], suspicion.values.get("path", "")
+    top = module.partition(".")[0]
+    path = path.replace("\\", "/")
+    if _is_own_python(suspicion, top) or "Did you mean" in suspicion.error:
+        return None
+    in_library = bool(suspicion.frames) and "-packages/" in suspicion.frames[0]
+    if top in sys.stdlib_module_names:
+        return (
+            _other_runtime(suspicion, "Python", f"{module}.{suspicion.values['name']}")
+            if (in_library or (path and is_foreign(path)))
+            else None
+        )
+    return suspicion.diagnosis if in_library or "-packages/" in path else None
+
+
+def missing_go_package(suspicion: Suspicion) -> Diagnosis:
+    package = suspicion.values["module"]
+    if suspicion.project:
+        is_own = any(f"{package}/".startswith(f"{own}/") for own in _go_modules(suspicion.project))
+    else:
+        failing = re.findall(r"(?m)^(?:# |FAIL\s+)(\S+)", suspicion.error)
+        depth = 3 if re.match(r"git(?:hub|lab)\.com/|bitbucket", package) else 2
+        is_own = any(own.split("/")[:depth] == package.split("/")[:depth] for own in failing)
+    if is_own:
+        return in_submodule(suspicion, package) or _wrong_import(suspicion, package)
+    return suspicion.diagnosis
+
+
+def missing_crate(suspicion: Suspicion) -> Diagnosis:
+    return _third_party(suspicion, suspicion.values["module"], wanted_by_library=True)
+
+
+def _missing_local_file(suspicion: Suspicion, name: str, importer: str) -> Diagnosis:
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
+    if found := in_submodule(suspicion, path):
+        return found
+    project = suspicion.project
+    own = inside(project, path)
+    if name.endswith(".node"):
+        return suspicion.conclude(hint="Build the project's native addon before the tests.")
+    # Where the folder is there, the project was built, and this file is not among its output.
+    is_built = (
+        project
+        and own
+        and project.is_dir(posixpath.dirname(own))
+        and BUILT.search(f"{posixpath.dirname(own)}/")
+    )
+    if not is_built and BUILT.search(
+        own if own and name.startswith("/") else "/".join(name.split("/")[-4:])
+    ):
+        return unbuilt(suspicion, name)
+    if project and own and not is_built and is_ignored(project, own):
+        hint = f"Build or provide `{suspicion.quote(own)}` before the tests."
+        return suspicion.conclude(Category.MISSING_FILE, hint, "`.gitignore` keeps it out of git.")
+    return _wrong_import(suspicion, own if own and name.startswith("/") else name)
+
+
+def _third_party(suspicion: Suspicion, package: str, wanted_by_library: bool) -> Diagnosis:
+    name = suspicion.quote(package)
+    hint = f"Install the package that provides `{name}`."
+    if not suspicion.project or wanted_by_library:
+        return suspicion.conclude(hint=hint)
+    declared = _declared(suspicion.project)
+    if file := declared.get(_normal(package)):
+        return suspicion.conclude(hint=hint, because=f"`{suspicion.quote(file)}` names it.")
+    if difflib.get_close_matches(package, _python_names(suspicion.project), cutoff=0.82):
+        return _wrong_import(suspicion, package)
+    hint = f"Add the package that provides `{name}` to the project's dependencies."
+    return suspicion.conclude(hint=hint, because="No manifest names it.")
+
+
+def _wrong_import(suspicion: Suspicion, name: str) -> Diagnosis:
+    hint = f"Fix the import of `{suspicion.quote(name)}`, or restore that module."
+    return suspicion.conclude(Kind.REGRESSION, hint, "That module would be the project's own.")
+
+
+def _other_runtime(suspicion: Suspicion, runtime: str, name: str) -> Diagnosis:
+    hint = f"Use a version of {runtime} that has `{suspicion.quote(name)}`."
+    return suspicion.conclude(Category.TOOLCHAIN, hint)
+
+
+def _is_own_python(suspicion: Suspicion, top: str) -> bool:
+    if suspicion.project:
+        return top in _python_names(suspicion.project)
+    paths = (path for path in suspicion.frames if not is_foreign(path))
+    named = re.findall(r"(?:test module|conftest) '([^']+)'", suspicion.failure.details[:1000])
+    return top in {"src", "app", "tests"} or any(top in p.split("/")[:-1] for p in (*paths, *named))
+
+
+def _normal(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+@once_per_project
+def _python_names(project: Project) -> set[str]:
+    """What the project's own code can import from itself, at the top level."""
+    sources = {path for path in project.files if path.endswith(".py")}
+    names = set()
+    for path in sources:
+        parts = path.removesuffix(".py").split("/")
+        packages = (
+            n for n in range(len(parts)) if "/".join([*parts[: n + 1], "__init__.py"]) in sources
+        )
+        names.add(parts[next(packages, 0 if parts[0] != "src" else 1 % len(parts))])
+    return names
+
+
+@once_per_project
+def _declared(project: Project) -> dict[str, str]:
+    """Each word of the manifests, with the shallowest one that holds it."""
+    manifests = project.manifests(
+        "package.json", "pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "Pipfile"
+    )
+    return {
+        _normal(word): path
+        for path in reversed(manifests)
+        for word in re.findall(r"[\w@/.-]+", text_of(project, path))
+    }
+
+
+@once_per_project
+def _package_names(project: Project) -> set[str]:
+    texts = (text_of(project, path) for path in project.manifests("package.json"))
+    return {match[1] for text in texts if (match := re.search(r'"name": ?"([^"]+)"', text))}
+
+
+@once_per_project
+def _go_modules(project: Project) -> list[str]:
+    texts = (text_of(project, path) for path in project.manifests("go.mod"))
+    return [name for text in texts for name in re.findall(r"(?m)^module[ \t]+(\S+)", text)]

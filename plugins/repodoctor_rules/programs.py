@@ -1,0 +1,74 @@
+"""Saying what sort of thing a missing program is."""
+
+import re
+
+from repodoctor import Category, Diagnosis, Kind
+from repodoctor.model.rule import Suspicion
+from repodoctor_rules.files import about_missing
+from repodoctor_rules.repository import failing_statement
+
+_SORTS = (
+    (
+        r"(?i).*(?:chrom(?:e|ium)|firefox|geckodriver|msedge|phantomjs|xvfb).*",
+        Category.BROWSER,
+        "Install `{}`, which the tests need to drive a browser.",
+    ),
+    (
+        r"(?:[\w-]+-)?(?:cc|gcc|g\+\+|c\+\+|clang(?:\+\+)?|ld|gfortran|rustc)|cl|link|cargo|go",
+        Category.TOOLCHAIN,
+        "Install `{}`: the build needs that compiler or linker on PATH.",
+    ),
+    (
+        r"jest|vitest|mocha|tsc|tsx|ts-node|nyc|c8|ava|tap|cross-env|react-scripts|pytest|rimraf"
+        r"|webpack|rollup|vite|babel|eslint|tsup",
+        Category.DEPENDENCY,
+        "Install the project's development dependencies, which provide `{}`.",
+    ),
+)
+_STARTING = re.compile(
+    r"(?i)\b(?:exec(?:ut(?:e|ing))?|spawn(?:ing)?|run(?:ning)?|start|launch|invoke|call)"
+    r"(?: the)?(?: [`'\"]?(?P<program>[\w.+-]+))?|\b(?:installed|on (?:the )?PATH|in PATH)\b"
+)
+_NOT_NAMES = {"process", "command", "child", "subprocess", "program", "binary"}
+
+
+def missing_program(suspicion: Suspicion) -> Diagnosis | None:
+    return _about(suspicion, suspicion.values.get("program", ""))
+
+
+def unnamed_file_or_program(suspicion: Suspicion) -> Diagnosis | None:
+    """Rust says the same of a missing program as of a missing file, and names neither."""
+    statement = failing_statement(suspicion)
+    if command := re.search(r'Command::new\("([^"]+)"', statement):
+        return _about(suspicion, command[1])
+    words = suspicion.error[: suspicion.error.find(suspicion.values["cause"])]
+    words = words.replace("called `Result::unwrap()`", "")
+    if re.search(r"should have|\b(?:written|created|saved|generated|output)\b", words):
+        return None
+    if (start := _STARTING.search(words)) and not re.search(r"(?i)\b(?:read|open|load)", words):
+        name = start["program"] or ""
+        return _about(suspicion, "" if name in _NOT_NAMES else name)
+    path = re.search(r"[\w.~-]*/[\w./-]+|\b[\w-]+\.[a-z]{2,7}\b", words)
+    if path := path or re.search(r'(?<=\(")[^"]+(?="\))', statement.partition(".expect")[0]):
+        return about_missing(suspicion, path[0])
+    if re.search(r"(?i)fixture|test ?data|data ?set|corpus|vectors|submodule|download", words):
+        return suspicion.conclude(Category.MISSING_FILE, "Fetch the data that the tests read.")
+    return None
+
+
+def _about(suspicion: Suspicion, path: str) -> Diagnosis:
+    path = path.replace("\\", "/").rstrip(".")
+    name = suspicion.quote(path.rpartition("/")[2].removesuffix(".exe"))
+    if not name:
+        hint = "Install the program that the tests start, and put it on PATH."
+        return suspicion.conclude(Category.EXECUTABLE, hint)
+    if name in {"undefined", "null", "None", "[object"} or re.search(r"\s-", path):
+        return suspicion.conclude(Kind.REGRESSION, "Fix the code that builds this command line.")
+    for pattern, category, hint in _SORTS:
+        if re.fullmatch(pattern, name):
+            return suspicion.conclude(category, hint.format(name))
+    if "/" in path and not re.search(r"(?:^|/)\.?s?bin/|^/(?:usr|opt)/", path):
+        if (found := about_missing(suspicion, path, read_by_tests=True)).kind == Kind.REGRESSION:
+            return found
+        return suspicion.conclude(Category.EXECUTABLE, found.hint)
+    return suspicion.conclude(Category.EXECUTABLE, f"Install `{name}`, and put it on PATH.")
