@@ -1,0 +1,168 @@
+"""Reading libtest's text for one test binary, from `running N tests` to `test result:`.
+
+Tests can print lines that look like results. The summary whose counts add up to N has the last
+word, with the list of failures just before it.
+"""
+
+import re
+from collections import Counter
+
+from repodoctor_cargo.section import Capture, Section
+
+RUNNING = re.compile(r"running (\d{1,8}) tests?")
+SUMMARY = re.compile(
+    r"test result: (?:ok|FAILED)\. (\d{1,8}) passed; (\d{1,8}) failed(?: \(\d+ allowed\))?;"
+    r" (\d{1,8}) ignored; (\d{1,8}) measured"
+)
+BLOCK = re.compile(r"---- (.+?)(?: stdout)? ----")
+_MODES = (" - should panic", " - compile fail", " - compile")
+_OUTCOME = re.compile(r"(ok|FAILED|ignored|bench)(?:$|[,:] | [<(])")
+_DOTS = re.compile(r"([.iF]+)(?: \d+/\d+)?")
+_THREAD = re.compile(r"thread '([^\n]{1,1000}?)' (?:\(\d+\) )?panicked at ")
+_SLOW = re.compile(r"test (.+) has been running for over \d+ seconds")
+# A summary is only text, and must not be able to ask for any amount of memory.
+_MAX_UNNAMED = 1_000_000
+
+
+class TextReader:
+    def __init__(self, section: Section, expected: int | None) -> None:
+        self.section = section
+        self.expected = expected
+        """None if the log starts after the line that says so."""
+        self.in_blocks = False
+        """Whether the results are over, and captured output is being shown."""
+        self.nested = 0
+        """How many runs that a test started have yet to end."""
+        self._captures: dict[str, Capture] = {}
+        self._capture = section.stray
+        self._listed: list[str] | None = None
+        self._pending: str | None = None
+        self._dots: Counter[str] = Counter()
+
+    def feed(self, line: str) -> bool:
+        """Take a line, and say whether it was the last."""
+        if line.startswith("test result: ") and self._is_summary(line):
+            return True
+        if line in {"failures:", "successes:"}:
+            self._end_list()
+            self.in_blocks, self._listed = True, []
+        elif line.startswith("---- ") and (block := BLOCK.fullmatch(line)) and self._owns(block[1]):
+            self.in_blocks, self._listed = True, None
+            self._capture = self._captures[_plain(block[1])] = Capture()
+        elif not self.in_blocks:
+            self._read_result(line)
+        elif self._listed is not None and (not line or line.startswith("    ")):
+            self._listed.append(line)
+        else:
+            self._end_list()
+            self._capture.add(line)
+        return False
+
+    def abandon(self) -> Section:
+        """What can be said of a binary that printed no summary."""
+        section = self.section
+        section.finished = False
+        section.running += filter(None, [self._pending])
+        ended = {*section.passed, *section.failed} if section.running else set()
+        section.running = [name for name in dict.fromkeys(section.running) if name not in ended]
+        if not section.passed:
+            section.passed += _unnamed("test", self._dots["."])
+            section.skipped += _unnamed("ignored test", self._dots["i"])
+        self._fail(
+            [*section.failed, *self._names_listed()] if self._captures else [*section.failed]
+        )
+        return section
+
+    def _owns(self, name: str) -> bool:
+        """Captured output may hold the heading of a block. It counts if its test did fail."""
+        failed = self.section.failed
+        is_open = self.expected is None or not failed or self._listed == [""]
+        return is_open or _plain(name) in failed
+
+    def _read_result(self, line: str) -> None:
+        name, dots, rest = line.partition(" ... ")
+        if dots and "test " in name:
+            self._capture = self.section.stray
+            self._pending = _plain(name.partition("test ")[2].rstrip())
+            line = rest
+        elif line.endswith(" --- FAILED"):
+            self._pending, line = _plain(line.removesuffix(" --- FAILED")), "FAILED"
+        if self._pending and (outcome := _OUTCOME.match(line)):
+            self._record(self._pending, outcome[1])
+        elif progress := _DOTS.fullmatch(line):
+            self._dots.update(progress[1])
+        elif slow := _SLOW.fullmatch(line):
+            self.section.running.append(slow[1])
+        elif line:
+            if panic := _THREAD.search(line):  # With --nocapture, panics come as they happen.
+                name = self._pending if panic[1] == "main" and self._pending else panic[1]
+                self._capture = self._captures.setdefault(name, Capture())
+            self._capture.add(line)
+
+    def _record(self, name: str, outcome: str) -> None:
+        self._pending = None
+        self._capture = self.section.stray
+        if outcome == "FAILED":
+            self.section.failed[name] = ""
+        else:
+            (self.section.skipped if outcome == "ignored" else self.section.passed).append(name)
+
+    def _is_summary(self, line: str) -> bool:
+        if not (summary := SUMMARY.match(line)):
+            return False
+        passed, failed, ignored, measured = map(int, summary.groups())
+        if self.nested and not self.in_blocks:
+            self.nested -= 1
+            return False
+        if self.expected not in {None, passed + failed + ignored + measured}:
+            return False
+        if self.section.failed and self._is_printed(passed + ignored, failed):
+            return False
+        self._settle(passed + measured, failed, ignored)
+        return True
+
+    def _is_printed(self, others: int, failed: int) -> bool:
+        """Whether a summary that comes after a failure is only part of a test's output."""
+        if self.in_blocks:
+            return self._listed is None or not failed
+        return not failed and len(self.section.passed) + len(self.section.skipped) < others
+
+    def _settle(self, passed: int, failed: int, ignored: int) -> None:
+        section = self.section
+        listed = self._names_listed()
+        names = listed if len(listed) == failed else [*dict.fromkeys([*listed, *section.failed])]
+        self._fail(_fitted(names, failed, "failed test"))
+        section.passed += filter(None, [self._pending])
+        if len(section.passed) != passed:
+            section.passed = [name for name in section.passed if name not in section.failed]
+        section.passed = _fitted(section.passed, passed, "test")
+        section.skipped = _fitted(section.skipped, ignored, "ignored test")
+        section.running = []
+        section.finished = self.expected is not None
+
+    def _fail(self, names: list[str]) -> None:
+        self.section.failed = {name: str(self._captures.get(name, "")) for name in names}
+
+    def _names_listed(self) -> list[str]:
+        return [_plain(line.strip()) for line in self._listed or () if line.strip()]
+
+    def _end_list(self) -> None:
+        """What seemed to be the list of failures was only output."""
+        for line in ("failures:", *self._listed) if self._listed else ():
+            self._capture.add(line)
+        self._listed = None
+
+
+def _plain(name: str) -> str:
+    return name.rpartition(" - ")[0] if name.endswith(_MODES) else name
+
+
+def _fitted(names: list[str], total: int, kind: str) -> list[str]:
+    """Just as many names as the summary counts. A quiet run names no test that passed."""
+    if len(names) > total and len(unique := [*dict.fromkeys(names)]) >= total:
+        names = unique
+    return names[:total] + _unnamed(kind, total - len(names))
+
+
+def _unnamed(kind: str, total: int) -> list[str]:
+    return [f"unnamed {kind} {index + 1}" for index in range(min(total, _MAX_UNNAMED))]

@@ -1,0 +1,124 @@
+"""The `cargo test` commands that a repository's Makefile and CI workflows declare."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+
+from attrs import evolve, frozen
+
+from repodoctor import Project
+from repodoctor_recipes import Job, Step, ci_jobs, make_steps
+from repodoctor_rust.invocation import Invocation, read_invocation, values
+from repodoctor_rust.workspaces import join
+
+# These run the same tests as `cargo test`, with the same flags for packages and features.
+_WRAPPER = re.compile(r"(?:llvm-cov )?nextest(?: run| r)?|llvm-cov(?: test)?|tarpaulin|hack test")
+_SHARED_FLAG = re.compile(
+    r"-p|-F|--(?:package|exclude|features|manifest-path|workspace|all|(?:all|no-default)-features)"
+)
+_LINT = frozenset({"clippy", "fmt", "check", "doc", "deny", "audit"})
+_KEPT_OPTIONS = frozenset({"--release", "--profile"})
+# The others tune CI's own builds and logs, or turn a newer compiler's warnings into errors.
+_TOOL_VARIABLE = re.compile(r"(?:CARGO|RUST(?!_TEST_THREADS|_MIN_STACK)|SCCACHE).*|PATH|HOME")
+_CFG = re.compile(r"--cfg[ =]\S+")
+_SPECIAL_BUILD = re.compile(r"-Z|\bloom\b|sanitizer")
+_VERSION = re.compile(r"stable|beta|nightly(?:-[\d-]+)?|1\.\d+(?:\.\d+)?")
+
+
+@frozen(kw_only=True)
+class Declared:
+    invocation: Invocation
+    directory: str
+    """The folder of the manifest that it starts from."""
+    env: Mapping[str, str]
+    step: Step
+    nightly: bool
+    lint: tuple[str, ...]
+    """The steps beside it that check the code and run no test."""
+
+
+def declared_tests(project: Project) -> list[Declared]:
+    """The commands that run whole packages' tests on this platform, likeliest first."""
+    found = [*_among(make_steps(project, "test"), nightly=False)]
+    for job in ci_jobs(project):
+        steps = [inner for step in job.steps for inner in _through_make(project, step)]
+        channels = job_channels(job)
+        is_nightly = bool(channels) and all(name.startswith("nightly") for name in channels)
+        found += _among(steps, nightly=is_nightly)
+    return found
+
+
+def job_channels(job: Job) -> list[str]:
+    """The toolchains that a job installs, such as `stable` or `1.70`."""
+    named: list[str] = []
+    for action, inputs in job.inputs.items():
+        if re.search(r"(?i)rust|toolchain", action) and "cache" not in action.lower():
+            keys = ("toolchain", "rust-version", "channel")
+            given = [value for key in keys for value in inputs.get(key, ())]
+            named += given or [action.partition("@")[2]]
+    named += (word for step in job.steps if step.argv[0] == "rustup" for word in step.argv)
+    return [name for name in named if _VERSION.fullmatch(name)]
+
+
+def _through_make(project: Project, step: Step) -> list[Step]:
+    program, *targets = step.argv
+    if program != "make":
+        return [step]
+    return [
+        evolve(inner, env={**step.env, **inner.env}, conditional=step.conditional)
+        for target in targets
+        for inner in make_steps(project, target, step.directory)
+    ]
+
+
+def _among(steps: list[Step], *, nightly: bool) -> Iterator[Declared]:
+    lint = tuple(s.text for s in steps if s.argv[0] == "cargo" and _LINT.intersection(s.argv[1:3]))
+    for step in steps:
+        invocation = read_invocation(_as_cargo_test(step))
+        if invocation and _is_general(invocation, step):
+            manifests = values(invocation.options, "--manifest-path")
+            options = tuple(option for option in invocation.options if option[0] in _KEPT_OPTIONS)
+            yield Declared(
+                invocation=evolve(invocation, program="cargo", toolchain=None, options=options),
+                directory=join(step.directory, posixpath.dirname("".join(manifests[:1]))),
+                env=_environment(step),
+                step=step,
+                nightly=nightly or (invocation.toolchain or "").startswith("nightly"),
+                lint=lint,
+            )
+
+
+def _as_cargo_test(step: Step) -> list[str]:
+    # A whole word that only CI can fill in is usually empty on its main platform.
+    program, *words = (word for word in (*step.argv, "") if not re.match(r"\$[{A-Z]", word))
+    words = [word for word in words if word and not word.startswith("+$")]
+    if program != "cargo" or not (wrapper := _WRAPPER.match(" ".join(words))):
+        return [program, *words]
+    kept = []
+    for before, word in zip(["", *words], words, strict=False):
+        takes_value = before in {"-p", "-F", "--package", "--exclude", "--features"}
+        if _SHARED_FLAG.fullmatch(word.partition("=")[0]) or takes_value or "Cargo.toml" in word:
+            kept.append(word)
+    return [] if "report" in words or not wrapper[0] else ["cargo", "test", *kept]
+
+
+def _is_general(invocation: Invocation, step: Step) -> bool:
+    flags = {option[0] for option in invocation.options + invocation.harness}
+    named = (*invocation.packages, *invocation.features, *invocation.options, *invocation.harness)
+    return not (
+        invocation.filters
+        or flags & {"--ignored", "-Z"}
+        or any("x86_64-unknown-linux" not in t for t in values(invocation.options, "--target"))
+        or any(len(option) > 1 for option in invocation.targets)
+        or any(re.search(r"[$`]|^$|^-", value) for _, *given in named for value in given)
+        or _SPECIAL_BUILD.search(step.env.get("RUSTFLAGS", ""))
+    )
+
+
+def _environment(step: Step) -> dict[str, str]:
+    literal = {name: text for name, text in step.env.items() if not re.search("[$`]", text)}
+    env = {name: text for name, text in literal.items() if not _TOOL_VARIABLE.fullmatch(name)}
+    for name in ("RUSTFLAGS", "RUSTDOCFLAGS"):
+        if flags := _CFG.findall(literal.get(name, "")):
+            env[name] = " ".join(flags)
+    return env

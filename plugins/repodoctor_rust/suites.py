@@ -1,0 +1,121 @@
+"""Choosing the commands that test each workspace, so that every test is counted once."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from repodoctor import Project, Suite
+from repodoctor_rust import ECOSYSTEM, FRAMEWORK, MANIFEST
+from repodoctor_rust.declared import Declared, declared_tests
+from repodoctor_rust.invocation import Invocation, Option, values
+from repodoctor_rust.tables import table
+from repodoctor_rust.toolchain import is_pinned_to_nightly
+from repodoctor_rust.workspaces import Package, Workspace, find_workspaces, join, read_workspace
+
+_RANK = 40
+_UNSTABLE_FEATURE = re.compile(r"nightly|unstable")
+
+
+def find_suites(project: Project) -> list[Suite]:
+    workspaces = find_workspaces(project)
+    declared = declared_tests(project) if workspaces else []
+    return [suite for workspace in workspaces for suite in _suites(project, workspace, declared)]
+
+
+def own_suite(project: Project, invocation: Invocation) -> Suite:
+    """The suite for a command that the user gave."""
+    manifest = "".join(values(invocation.options, "--manifest-path")[:1])
+    workspace = read_workspace(project, join(".", posixpath.dirname(manifest)))
+    env = {"RUSTUP_TOOLCHAIN": invocation.toolchain} if invocation.toolchain else {}
+    return evolve(_suite(project, workspace, invocation), directory=".", env=env)
+
+
+def _suites(project: Project, workspace: Workspace, everything: list[Declared]) -> list[Suite]:
+    folders = {workspace.directory, *(package.directory for package in workspace.packages)}
+    declared = [command for command in everything if command.directory in folders]
+    suites = [*_as_declared(project, workspace, declared)]
+    if not suites:
+        is_whole = len(workspace.implied(workspace.directory)) == len(workspace.packages)
+        packages = () if is_whole or workspace.default_members else (("--workspace",),)
+        suites = [_suite(project, workspace, Invocation(packages=packages))]
+    tested = {package.name for suite in suites for package in suite.data["packages"]}
+    left_out = [
+        f"package {package.name} (the project's test command leaves it out)"
+        for package in workspace.packages
+        if package.name not in tested
+    ]
+    ran = {suite.data.get("step") for suite in suites}
+    variants = [f"{c.step.text} (another configuration)" for c in declared if c.step not in ran]
+    texts = {step.text for step in ran if step}
+    variants = [text for text in variants if text.rpartition(" (")[0] not in texts]
+    not_run = tuple(dict.fromkeys((*suites[0].not_run, *variants, *left_out)))
+    suites[0] = evolve(suites[0], not_run=not_run)
+    return [evolve(suite, step=step) for step, suite in enumerate(suites)]
+
+
+def _as_declared(
+    project: Project, workspace: Workspace, declared: list[Declared]
+) -> Iterator[Suite]:
+    """The broadest command first, then others for the packages that it leaves out."""
+    # Stable Rust is used unless the project is pinned to nightly, or tests on nothing else.
+    if not is_pinned_to_nightly(project, workspace.directory):
+        declared = [command for command in declared if not command.nightly] or declared
+    covered: set[Package] = set()
+    for command in sorted(declared, key=lambda command: _preference(command, workspace)):
+        selected = command.invocation.selected(workspace, command.directory)
+        if not (new := [package for package in selected if package not in covered]):
+            continue
+        covered.update(new)
+        invocation = evolve(command.invocation, targets=_targets(command, declared))
+        if len(new) == 1 and len(selected) > 1:
+            invocation = invocation.only(new[0])
+        elif tuple(new) != invocation.selected(workspace, workspace.directory):
+            invocation = evolve(invocation, packages=tuple(("-p", p.name) for p in new))
+        suite = _suite(project, workspace, invocation)
+        data = {**suite.data, "step": command.step, "nightly": command.nightly}
+        origin = command.step.origin
+        yield evolve(suite, origin=origin, env=command.env, not_run=command.lint, data=data)
+
+
+def _preference(command: Declared, workspace: Workspace) -> tuple[bool | int, ...]:
+    invocation = command.invocation
+    selected = invocation.selected(workspace, command.directory)
+    features = re.findall(r"[^\s,]+", " ".join(values(invocation.features, "--features")))
+    has_all = ("--all-features",) in invocation.features
+    if has_all:
+        features = [name for package in selected for name in table(package.manifest, "features")]
+    may_need_nightly = any(map(_UNSTABLE_FEATURE.search, features))
+    return (
+        command.step.conditional and may_need_nightly,
+        invocation.targets == (("--doc",),),
+        -len(selected),
+        command.step.conditional,
+        not has_all,
+        ("--no-default-features",) in invocation.features,
+        -len(features),
+        bool(invocation.options),
+    )
+
+
+def _targets(command: Declared, declared: list[Declared]) -> tuple[Option, ...]:
+    """A project that runs its kinds of test in separate steps gets them all in one."""
+    kinds = {other.invocation.targets for other in declared if other.directory == command.directory}
+    return command.invocation.targets if len(kinds) == 1 else ()
+
+
+def _suite(project: Project, workspace: Workspace, invocation: Invocation) -> Suite:
+    return Suite(
+        framework=FRAMEWORK,
+        directory=workspace.directory,
+        ecosystem=ECOSYSTEM,
+        origin=join(workspace.directory, MANIFEST),
+        rank=_RANK,
+        argv=invocation.argv,
+        data={
+            "project": project,
+            "invocation": invocation,
+            "packages": invocation.selected(workspace, workspace.directory),
+        },
+    )
