@@ -1,0 +1,72 @@
+"""`go test`: live through its JSON events, and from stored streams and console logs."""
+
+import posixpath
+
+from repodoctor import (
+    Command,
+    Output,
+    Parser,
+    Project,
+    Registry,
+    Results,
+    Selection,
+    Suite,
+    hookimpl,
+)
+
+FRAMEWORK = "go"
+JSON_FORMAT = "go-json"
+_CONSOLE_SIGNS = ("\n=== RUN ", "--- FAIL: ", "\nok  ", "\nFAIL\t", "\nFAIL  ", "[no test files]")
+
+
+@hookimpl
+def repodoctor_register(registry: Registry) -> None:
+    registry.add_parser(Parser(name=JSON_FORMAT, parse=_parse_events, signs=('"Action":',)))
+    registry.add_parser(Parser(name="go-console", parse=_parse_console, signs=_CONSOLE_SIGNS))
+
+
+@hookimpl
+def repodoctor_detect(project: Project) -> list[Suite] | None:
+    if not any(path.endswith(("go.mod", "_test.go")) for path in project.files):
+        return None
+    from repodoctor_go.detection import detect
+
+    return [_with(suite, project) for suite in detect(project)]
+
+
+@hookimpl
+def repodoctor_adopt(project: Project, argv: tuple[str, ...]) -> Suite | None:
+    if posixpath.basename(argv[0]) != "go" or argv[1:2] != ("test",):
+        return None
+    from repodoctor_go.detection import adopt
+
+    return (suite := adopt(project, argv)) and _with(suite, project)
+
+
+@hookimpl
+def repodoctor_command(suite: Suite, selection: Selection) -> Command | None:
+    if suite.framework != FRAMEWORK:
+        return None
+    from repodoctor_go.commands import first_command
+
+    return first_command(suite.data["project"], suite, selection)
+
+
+def _parse_events(output: Output) -> Results | None:
+    from repodoctor_go import events, live, results
+
+    if output.command and "batch" in output.command.data:
+        return live.read(output)
+    return results.stored(events.read(output.log), output)
+
+
+def _parse_console(output: Output) -> Results | None:
+    from repodoctor_go import console, results
+
+    return results.stored(console.read(output.log), output)
+
+
+def _with(suite: Suite, project: Project) -> Suite:
+    from attrs import evolve
+
+    return evolve(suite, data={**suite.data, "project": project})

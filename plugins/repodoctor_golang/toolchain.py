@@ -1,0 +1,99 @@
+"""Which Go a module needs, and how to find or fetch it."""
+
+import re
+import shutil
+from collections.abc import Iterator
+
+from repodoctor import Project, Runtime, Toolchain
+from repodoctor_golang.modules import Module, directives, join
+from repodoctor_recipes import ci_versions
+
+Version = tuple[int, ...]
+
+_NUMBER = r"(1\.\d{1,3}(?:\.\d{1,3})?)"
+_PINS = {
+    ".go-version": rf"^(?:go|v)?{_NUMBER}",
+    ".tool-versions": rf"^go(?:lang)?[ \t]+{_NUMBER}",
+    "mise.toml": rf"""^go(?:lang)? *= *["']{_NUMBER}""",
+    ".mise.toml": rf"""^go(?:lang)? *= *["']{_NUMBER}""",
+}
+
+
+def c_compiler() -> str | None:
+    return next(filter(shutil.which, ("gcc", "clang", "cc")), None)
+
+
+def runtime(*, race: bool = False) -> Runtime:
+    compiler = c_compiler()
+    return Runtime(
+        name="Go",
+        program="go",
+        prefix_args=("env", "GOROOT"),
+        version_args=("version",),
+        prefixes=(
+            "/usr/local/go",
+            "/usr/lib/go-1.*",
+            "~/sdk/go1.*",
+            "~/.goenv/versions/*",
+            "~/.gvm/gos/*",
+            "~/.asdf/installs/golang/*/go",
+            "~/.local/share/mise/installs/go/*",
+            "$RUNNER_TOOL_CACHE/go/*/*",
+        ),
+        packages=("go",),
+        # conda-forge's build looks for conda's own C compiler.
+        fetched_env={"CC": compiler, "CGO_ENABLED": "1"} if compiler else {"CGO_ENABLED": "0"},
+        # This package imports what most test binaries do, and has few tests of its own to compile.
+        warm_up=("test", *["-race"] * race, "-exec=true", "net/http/httptest"),
+    )
+
+
+def choose(project: Project, module: Module, *, race: bool) -> Toolchain:
+    """A version file pins the minor version. All else gives a minimum, as Go stays compatible."""
+    required, origin = max(_required(project, module), default=((), ""))
+    pinned, pin_origin = next(_pinned(project, module), ((), ""))
+    if pinned and pinned[:2] >= required[:2]:
+        wanted = f"=={_text(pinned[:2])}.*"
+        if required[:2] == pinned[:2]:
+            wanted += f",>={_text(required)}"
+        return Toolchain(runtime=runtime(race=race), versions=(wanted,), origin=pin_origin)
+    least, origin = max([(required, origin), *_suggested(project, module)], key=lambda s: s[0])
+    versions = (f">={_text(least)}",) if least else ()
+    return Toolchain(runtime=runtime(race=race), versions=versions, origin=origin)
+
+
+def image(toolchain: Toolchain) -> str:
+    pinned = re.match(r"==(1\.\d+)", "".join(toolchain.versions))
+    return f"docker.io/library/golang:{pinned[1] if pinned else 1}"
+
+
+def _required(project: Project, module: Module, verb: str = "go") -> Iterator[tuple[Version, str]]:
+    for path in filter(None, (module.manifest, module.workspace)):
+        for text in directives(project, path, verb):
+            if version := _version(text):
+                yield version, path
+
+
+def _pinned(project: Project, module: Module) -> Iterator[tuple[Version, str]]:
+    for folder in (module.directory, "."):
+        for name, pattern in _PINS.items():
+            if found := re.search(pattern, project.read_text(join(folder, name)), re.MULTILINE):
+                yield _version(found[1]), join(folder, name)
+
+
+def _suggested(project: Project, module: Module) -> Iterator[tuple[Version, str]]:
+    """The minor versions that its authors use. A patch level is not worth a download."""
+    for version, path in _required(project, module, "toolchain"):
+        yield version[:2], path
+    texts, origin = ci_versions(project, "go-version")
+    if versions := [version for text in texts if (version := _version(text))]:
+        yield min(versions)[:2], origin
+
+
+def _version(text: str) -> Version:
+    found = re.search(_NUMBER, text)
+    return tuple(map(int, found[1].split("."))) if found else ()
+
+
+def _text(version: Version) -> str:
+    return ".".join(map(str, version))
