@@ -59,7 +59,7 @@ def unreachable(suspicion: Suspicion) -> Diagnosis:
     """Something did not answer. Without an address or a known client, the rule's guess stands."""
     host, port = _address(suspicion.error)
     if suspicion.failure.scope == Scope.SETUP:
-        return _unreachable_registry(suspicion, host)
+        return unreachable_registry(suspicion)
     if host.lower() in _NO_ADDRESS or port == 0:
         hint = "The address is not a real one. Fix the code that builds it."
         return suspicion.conclude(Kind.REGRESSION, hint)
@@ -87,7 +87,8 @@ def busy_port(suspicion: Suspicion) -> Diagnosis:
     return suspicion.conclude(hint=hint)
 
 
-def _unreachable_registry(suspicion: Suspicion, host: str) -> Diagnosis:
+def unreachable_registry(suspicion: Suspicion) -> Diagnosis:
+    host, _ = _address(suspicion.error)
     hint = "A download failed. Check the network, the proxy and the registry's address."
     if "." in host and not _LOOPBACK.match(host):
         hint = (

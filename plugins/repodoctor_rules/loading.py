@@ -5,28 +5,32 @@ from functools import cache
 from pathlib import Path
 
 from repodoctor import Rule
-from repodoctor_rules import connections, files, modules, origins, programs, variables
+from repodoctor_rules import connections, files, modules, origins, programs, runtimes, variables
 
 _CHECKS = {
     check.__name__: check
     for check in (
         connections.busy_port,
         connections.unreachable,
+        connections.unreachable_registry,
         files.forbidden_file,
         files.lfs_pointer,
         files.missing_file,
         files.unfetched_submodule,
-        modules.missing_crate,
         modules.missing_go_package,
         modules.missing_js_module,
         modules.missing_python_module,
         modules.missing_python_name,
+        origins.between_libraries,
         origins.compiled_here,
+        origins.during_setup,
         origins.made_by_test,
         origins.raised_here,
-        origins.raised_in_library,
         programs.missing_program,
         programs.unnamed_file_or_program,
+        runtimes.default_encoding,
+        runtimes.newer_javascript,
+        runtimes.real_time_zone,
         variables.missing_variable,
         variables.undefined_value,
     )
@@ -35,12 +39,16 @@ _CHECKS = {
 
 @cache
 def table() -> tuple[Rule, ...]:
-    """Every rule, in the order of the files' names. A file's `[defaults]` hold for its rules."""
+    """Every rule, in the order of the files' names.
+
+    A file's `[defaults]` hold for each of its rules but for the keys that it sets, if only to false.
+    """
     rules = []
     for path in sorted(Path(__file__).with_name("table").glob("*.toml")):
         data = tomllib.loads(path.read_text(encoding="utf-8"))
         for entry in data["rules"]:
-            fields = {**data.get("defaults", {}), **entry, "lazy": True}
+            merged = {**data.get("defaults", {}), **entry, "lazy": True}
+            fields = {key: value for key, value in merged.items() if value is not False}
             if "check" in fields:
                 fields["check"] = _CHECKS[fields["check"]]
             rules.append(Rule(**fields))

@@ -93,10 +93,6 @@ def missing_go_package(suspicion: Suspicion) -> Diagnosis:
     return suspicion.diagnosis
 
 
-def missing_crate(suspicion: Suspicion) -> Diagnosis:
-    return _third_party(suspicion, suspicion.values["module"], wanted_by_library=True)
-
-
 def _missing_local_file(suspicion: Suspicion, name: str, importer: str) -> Diagnosis:
     path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
     if found := in_submodule(suspicion, path):

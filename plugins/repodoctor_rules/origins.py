@@ -35,8 +35,18 @@ def raised_here(suspicion: Suspicion) -> Diagnosis | None:
     return suspicion.diagnosis
 
 
-def raised_in_library(suspicion: Suspicion) -> Diagnosis | None:
-    return suspicion.diagnosis if suspicion.frames and is_foreign(suspicion.frames[0]) else None
+def between_libraries(suspicion: Suspicion) -> Diagnosis | None:
+    """One library called another wrongly, with arguments that are not the project's to choose."""
+    inner = suspicion.frames[:2]
+    if len(inner) < 2 or not all("-packages/" in path for path in inner):
+        return None
+    keyword = re.search(r"argument '(\w+)'", suspicion.error)
+    passed_on = keyword and re.search(rf"\b{keyword[1]}=(?!{keyword[1]}|self)", suspicion.stack)
+    return None if passed_on else suspicion.diagnosis
+
+
+def during_setup(suspicion: Suspicion) -> Diagnosis | None:
+    return suspicion.diagnosis if suspicion.failure.scope != Scope.TEST else None
 
 
 def compiled_here(suspicion: Suspicion) -> Diagnosis | None:

@@ -31,7 +31,7 @@ _LOG_RECORD = re.compile(
     | (?:npm\ )?(?:warn|WARN|warning)\b""",
     re.VERBOSE,
 )
-_SIGN_OFF = re.compile(r"exit status \d+$|FAIL\b")
+_SIGN_OFF = re.compile(r"exit status \d+$|FAIL$|note: run with `RUST_BACKTRACE")
 _ENTRY = re.compile(r"\S+\.go:\d+:(?: |$)")
 _REMARK = re.compile(
     r"(?i)retrying|attempt \d|fall(?:ing|s)? ?back|\busing\b|skipping|ignor|disabled|continuing"
@@ -109,7 +109,7 @@ def _sort_line(line: str, words: list[str], stack: list[str]) -> None:
 
 def _without_logs(lines: list[str]) -> list[str]:
     """Drop log records, but for one that was the last word of a program."""
-    said = [line for line in lines if line and not _SIGN_OFF.match(line) or "failed]" in line]
+    said = [line for line in lines if line and not _SIGN_OFF.match(line)]
     kept = [line for line in said if not _LOG_RECORD.match(line)]
     return kept or said[-1:]
 

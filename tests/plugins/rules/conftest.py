@@ -1,0 +1,19 @@
+import pytest
+
+from repodoctor import Context, Failure, Project
+from repodoctor.diagnosis.matching import match_rules
+from repodoctor_rules.loading import table
+from tests.support import write
+
+
+@pytest.fixture
+def judge(tmp_path):
+    """Diagnose a text, whose first line is the message, in a project of these files if any."""
+
+    def diagnose(text, files=None, rules=None, **fields):
+        message, _, details = text.replace("$ROOT", str(tmp_path)).partition("\n")
+        project = None if files is None else Project(write(tmp_path, files))
+        failure = Failure(message=message, details=details, **fields)
+        return match_rules(failure, Context(project=project), rules or table())
+
+    return diagnose
