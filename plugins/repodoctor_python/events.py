@@ -35,7 +35,7 @@ class _Run:
             case "loading" | "loaded":
                 self.loading = event.get("file")
             case "start":
-                self.ended = False
+                self.ended = False  # A script may start several runs.
                 self._position(event)
             case "failure":
                 position = self._position(event)
@@ -45,8 +45,10 @@ class _Run:
                 )
             case "finish":
                 position = self._position(event)
-                outcome = {"status": Status(event["status"]), "duration": event.get("duration")}
-                self.cases[position] = evolve(self.cases[position], **outcome)
+                status, duration = Status(event["status"]), event.get("duration")
+                self.cases[position] = evolve(
+                    self.cases[position], status=status, duration=duration
+                )
                 del self.running[event["name"]]
             case "error":
                 failure = self._failure(event)

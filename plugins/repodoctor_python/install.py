@@ -1,37 +1,233 @@
-"""The install plan."""
+"""The install plan: a virtual environment in the copy, filled by uv."""
 
+import re
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
+from attrs import frozen
 from uv import find_uv_bin
 
-from repodoctor import Command, Install, InstallStep, Project, Runtime, Suite, Toolchain
+from repodoctor import Command, Install, InstallStep, Project, Suite
+from repodoctor_python.discovery import existing_environment
+from repodoctor_python.indexes import user_indexes
+from repodoctor_python.invocation import PYTEST, Invocation
+from repodoctor_python.layout import Layout
+from repodoctor_python.locks import read_lock
+from repodoctor_python.manifest import Manifest, read_manifest
+from repodoctor_python.needs import Needs, find_needs
+from repodoctor_python.reading import join, pyproject, relative
+from repodoctor_python.requirements import name_of, unpinned
+from repodoctor_python.versions import choose_python, image_for
+from repodoctor_python.wanted import OLD_SETUPTOOLS, Wanted, find_wanted
 
-PYTHON = Runtime(
-    name="Python",
-    program="python3",
-    prefix_args=("-I", "-S", "-c", "import sys; print(sys.base_prefix)"),
-    packages=("python",),
+_UV_CACHE = "~/.cache/uv"
+_UV_SETTINGS = {
+    "UV_PYTHON_DOWNLOADS": "never",
+    "UV_PYTHON_PREFERENCE": "only-system",
+    "UV_NO_PROGRESS": "1",
+    "UV_CACHE_DIR": _UV_CACHE,
+    "UV_LINK_MODE": "copy",  # The cache and the copy are on different mounts.
+}
+_VERSION_FROM_GIT = re.compile(
+    r"setuptools[-_]scm|use_scm_version|hatch-vcs|versioneer|versioningit|dynamic-versioning|dunamai"
+    r"""|setuptools-git-version|flit[-_]scm|\bpbr\b|source *= *['"](?:scm|vcs)"""
 )
+_VERSION_OVERRIDES = (
+    "SETUPTOOLS_SCM_PRETEND_VERSION",
+    "PDM_BUILD_SCM_VERSION",
+    "POETRY_DYNAMIC_VERSIONING_BYPASS",
+    "UV_DYNAMIC_VERSIONING_BYPASS",
+    "PBR_VERSION",
+)
+_SOURCE_HOST = re.compile(
+    r"""(?m)(?:git\+|@ ?|\b(?:git|url|registry) *= *['"]|(?:^|url[ =]|links[ =]|^-[if] ))https?://([\w.-]+)"""
+)
+_GITHUB_DOWNLOADS = ("codeload.github.com", "release-assets.githubusercontent.com")
+_ONE_BY_ONE = (
+    'uv=$1 file=$2; shift 2; "$uv" "$@" || exit; while read -r line; do '
+    'printf "%s\\n" "$line" | "$uv" pip install --no-config -r -; done < "$file"; exit 0'
+)
+# Bytecode that the tests write is thrown away, so each run would compile all this again.
+_WARM_UP = """
+import contextlib, importlib, sys
+for name in sys.argv[1:]:
+    with contextlib.suppress(BaseException):
+        importlib.import_module(name)
+with contextlib.suppress(BaseException):
+    sys.modules["pytest"].main(["-VV", "-c", "/dev/null", "--noconftest", "-p", "no:cacheprovider"])
+"""
+
+
+@frozen
+class _Uv:
+    """Makes uv's commands, and keeps the files of requirements that they name."""
+
+    program: str
+    home: str
+    environment: str
+    files: dict[str, str]
+
+    def file(self, name: str, lines: list[str]) -> str:
+        path = join(f"~/.requirements/{self.home}", f"{name}.txt")
+        self.files[path] = "".join(f"{line}\n" for line in lines)
+        return path
+
+    def command(self, *arguments: str, shown: str | None = None) -> Command:
+        display = shown or shlex.join(("uv", *arguments))
+        return Command(
+            argv=(self.program, *arguments), env={"VIRTUAL_ENV": self.environment}, display=display
+        )
+
+    def pip(self, name: str, lines: list[str], *arguments: str, note: str = "") -> Command:
+        """Relative paths in the lines start from the current folder, but for included files."""
+        included = [word for line in lines if line[:3] == "-c " for word in line.split(" ", 1)]
+        lines = [line for line in lines if line[:3] != "-c "]
+        given = (*arguments, *included, "-r", self.file(name, lines))
+        return self.command("pip", "install", *given, shown=_shown(arguments, lines, note))
 
 
 def plan(project: Project, suite: Suite) -> Install | None:
-    if suite.ecosystem is None:
+    layout = Layout(project)
+    home: str = suite.data.get("home", suite.directory) if suite.ecosystem else suite.directory
+    if suite.ecosystem is None and not layout.has_manifest(home):
         return None
-    uv = find_uv_bin()
-    wanted = ["pytest"]
-    wanted += ["-r", "requirements.txt"] * project.is_file("requirements.txt")
-    wanted += ["-e", "."] * (
-        project.is_file("setup.py") or "project" in project.read_toml("pyproject.toml")
-    )
-    commands = [
-        (uv, "venv", "--clear", "--python", "python3", "~/venv"),
-        (uv, "pip", "install", *wanted),
+    manifests = [read_manifest(project, folder) for folder in (home, *layout.members(home))]
+    steps, runners = suite.data.get("installs", ()), suite.data.get("runners", ())
+    needs = find_needs(project, manifests, steps)
+    wanted = find_wanted(project, manifests, needs, runners)
+    toolchain = choose_python(project, manifests[0], steps)
+    indexes = user_indexes()
+    # One that was committed must be replaced, as the suite would take it for the user's own.
+    environment = existing_environment(project, home) or join(home, ".venv")
+    uv = _Uv(find_uv_bin(), home, relative(environment, home), {})
+    python = f"{uv.environment}/bin/python"
+    create = ("venv", "--clear", "--no-config", "--no-project", "--python", "python3")
+    pins, lock = read_lock(project, home)
+    attempts = list(_pip_attempts(uv, wanted, pins, lock, manifests))
+    later = []
+    if _is_for_uv(project, home) and not lock:
+        lock = join(home, "uv.lock") if project.is_file(join(home, "uv.lock")) else ""
+        attempts[:0] = _sync_attempts(uv, manifests, needs, wanted, python, is_locked=bool(lock))
+        later = [uv.pip("others", wanted.others)] if wanted.others else []
+    later += _warm_up(python, wanted, runners)
+    build_files = [
+        join(m.directory, n) for m in manifests for n in ("pyproject.toml", "setup.py", "setup.cfg")
     ]
+    texts = "\n".join(map(project.read_text, build_files))
+    from_git = bool(_VERSION_FROM_GIT.search(texts))
+    env = {**_UV_SETTINGS, **indexes.env}
+    if from_git and not (project.root / ".git").exists():
+        env |= dict.fromkeys(_VERSION_OVERRIDES, "9999.0.0")  # High enough for any that need it.
+    origins = [lock, manifests[0].origin, *needs.files, *needs.origins]
     return Install(
-        steps=tuple(InstallStep(commands=(Command(argv=argv),)) for argv in commands),
-        toolchains=(Toolchain(runtime=PYTHON),),
-        env={"VIRTUAL_ENV": "~/venv", "UV_PYTHON_DOWNLOADS": "never"},
-        path=("~/venv/bin",),
-        hosts=("pypi.org", "files.pythonhosted.org"),
-        readable=(Path(uv),),
+        directory=home,
+        origin=", ".join(filter(None, dict.fromkeys(origins))),
+        steps=(
+            InstallStep(
+                commands=(uv.command(*create, uv.environment, shown="uv venv"),),
+                inputs=(),
+            ),
+            InstallStep(commands=tuple(attempts)),
+            *(InstallStep(commands=(command,), optional=True) for command in later),
+        ),
+        toolchains=(toolchain,),
+        env=env,
+        test_env={"UV_OFFLINE": "1"},
+        path=(f"{environment}/bin",),
+        files=uv.files,
+        hosts=indexes.hosts,
+        git_hosts=_source_hosts("\n".join([texts, project.read_text(lock), *uv.files.values()])),
+        readable=(Path(uv.program), *indexes.readable),
+        keep=(environment,),
+        caches=(_UV_CACHE,),
+        needs_history=from_git,
+        image=image_for(toolchain),
+        warnings=indexes.warnings,
     )
+
+
+def _is_for_uv(project: Project, home: str) -> bool:
+    settings = pyproject(project, home, "tool", "uv")
+    return project.is_file(join(home, "uv.lock")) or bool(
+        {"workspace", "sources"} & settings.keys()
+    )
+
+
+def _sync_attempts(
+    uv: _Uv,
+    manifests: list[Manifest],
+    needs: Needs,
+    wanted: Wanted,
+    python: str,
+    *,
+    is_locked: bool,
+) -> Iterator[Command]:
+    options = ["--all-packages"] * (len(manifests) > 1)
+    options += [f"--extra={e}" for e in needs.extras if any(e in m.extras for m in manifests)]
+    options += [f"--group={group}" for group in needs.groups if group != "tests-require"]
+    hidden = ["--no-default-groups", "--python", python]
+    hidden += [f"--no-install-package={name}" for name in sorted(wanted.left_out)]
+    for strictness in (["--locked"], [], ["--frozen"]) if is_locked else ([],):
+        typed = ("sync", *strictness, *options)
+        yield uv.command(*typed, *hidden, shown=shlex.join(("uv", *typed)))
+
+
+def _pip_attempts(
+    uv: _Uv, wanted: Wanted, pins: list[str], lock: str, manifests: list[Manifest]
+) -> Iterator[Command]:
+    """The strictest first."""
+    editable = [word for path in wanted.projects for word in ("-e", path)]
+    unbuilt = [line for m in manifests if not m.is_package for line in m.dependencies]
+    lines = [*unbuilt, *wanted.declared, *wanted.others]
+    if pins:
+        constraints = f"-c {uv.file('locked', pins)}"
+        yield uv.pip("wanted", [*lines, constraints], *editable, note=f"versions from {lock}")
+    yield uv.pip("wanted", lines, *editable)
+    old_tools = ("--no-config", "--build-constraints", uv.file("build", [OLD_SETUPTOOLS]))
+    loose = [
+        line if line == OLD_SETUPTOOLS else unpinned(line) for line in lines if line[:3] != "-c "
+    ]
+    yield uv.pip("loose", loose, *editable, *old_tools, note="at any version")
+    if wanted.projects:
+        yield uv.pip("loose", loose, *wanted.projects, *old_tools, note="not editable")
+    if wanted.projects and wanted.dependencies:
+        alone = [*wanted.dependencies, *loose]
+        yield uv.pip("unbuilt", alone, *old_tools, note="without the project itself")
+    if set(map(name_of, loose)) - {*wanted.runners}:
+        first = uv.pip("runners", wanted.runners, *editable, *old_tools)
+        yield Command(
+            argv=(
+                "sh",
+                "-c",
+                _ONE_BY_ONE,
+                "sh",
+                uv.program,
+                uv.file("loose", loose),
+                *first.argv[1:],
+            ),
+            env=first.env,
+            display=f"{first} # and each other package that would install",
+        )
+
+
+def _shown(arguments: tuple[str, ...], lines: list[str], note: str) -> str:
+    own = [word for word in arguments if word == "-e" or word.startswith(".")]
+    named = [line.partition(" --hash")[0] for line in lines if not line.startswith("-")]
+    notes = [f"and {len(named) - 4} more"] * (len(named) > 4) + [note] * bool(note)
+    text = shlex.join(("uv", "pip", "install", *own, *named[:4]))
+    return f"{text} # {', '.join(notes)}" if notes else text
+
+
+def _warm_up(python: str, wanted: Wanted, runners: tuple[Invocation, ...]) -> list[Command]:
+    modules = ["pytest"] if any(runner.framework == PYTEST for runner in runners) else []
+    lines = (*wanted.dependencies, *wanted.declared, *wanted.others)
+    if {"django", "pytest-django"} & set(map(name_of, lines)):
+        modules += ["django.test.runner", "django.contrib.admin"]
+    display = f"python -c 'import {', '.join(modules)}' # to compile it once"
+    return [Command(argv=(python, "-c", _WARM_UP, *modules), display=display)] if modules else []
+
+
+def _source_hosts(text: str) -> tuple[str, ...]:
+    hosts = sorted(set(_SOURCE_HOST.findall(text)))
+    return (*hosts, *_GITHUB_DOWNLOADS * ("github.com" in hosts))

@@ -48,11 +48,14 @@ def launch(
         **orders,
     }
     variables = {**invocation.defaults, **suite.env}
-    typed = (invocation.python, *invocation.options, *invocation.target, *shown)
+    is_default = invocation.python == "python"
+    environment = suite.data["environment"]
+    python = f"{environment}/bin/python" if environment and is_default else invocation.python
+    typed = (python, *invocation.options, *invocation.target, *shown)
     return Command(
         argv=(
             # Every environment has a python3, and some systems have no python.
-            "python3" if invocation.python == "python" else invocation.python,
+            "python3" if is_default else invocation.python,
             *invocation.options,
             str(report_dir / _LAUNCHER),
             *invocation.target,

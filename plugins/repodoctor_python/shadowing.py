@@ -2,10 +2,10 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 
 from repodoctor import Project
+from repodoctor_python.reading import parse_python
 
 _DEFINITION = re.compile(r"\n(?:class |( *)(?:async )?def (test\w*))")
 
@@ -14,16 +14,8 @@ def shadowed_tests(project: Project, file: str) -> list[str]:
     text = project.read_text(file) if file.endswith(".py") else ""
     if not _may_repeat(text) or not (module := parse_python(text)):
         return []
-    scopes = [module, *(node for node in module.body if isinstance(node, ast.ClassDef))]
-    return [f"{test.name} ({file}:{test.lineno})" for s in scopes for test in _replaced(s.body)]
-
-
-def parse_python(text: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    bodies = [module.body, *(node.body for node in module.body if isinstance(node, ast.ClassDef))]
+    return [f"{test.name} ({file}:{test.lineno})" for b in bodies for test in _replaced(b)]
 
 
 def _may_repeat(text: str) -> bool:

@@ -21,8 +21,10 @@ FOLDER = dirname(realpath(__file__))
 with open(join(FOLDER, "orders.json"), encoding="utf-8") as _file:
     ORDERS: dict[str, Any] = json.load(_file)
 
+_PATH = join(realpath(ORDERS["path"] or "."), "")
 _TEXT_LIMIT = 20_000
 _ENVIRONMENT = re.compile(r"environ\(\{.*")
+_NAMING = re.compile(r"\n *\+ +(?:where|and) +<(?:function|bound method|built-in|module|class) .*")
 _MACHINERY = re.compile(
     r"<frozen (?:importlib|runpy)|/(?:_pytest|pluggy|unittest|importlib)/(?!mock)|/_repodoctor_"
 )
@@ -44,16 +46,19 @@ def is_filtered() -> bool:
     return any(ORDERS[key] for key in ("path", "name", "tests"))
 
 
+def is_within_path(file: str) -> bool:
+    return bool(file) and join(realpath(file), "").startswith(_PATH)
+
+
 def choose(tests: list[tuple[str, str]]) -> list[int]:
     """Given each test's name and file, the positions of those to run, in the order to run them."""
     done = set(ORDERS["done"])
-    within = ORDERS["path"] and join(realpath(ORDERS["path"]), "")
     positions = [
         position
         for position, (name, file) in enumerate(tests)
         if name not in done
         and (ORDERS["name"] or "") in name
-        and (not within or join(realpath(file), "").startswith(within))
+        and (not ORDERS["path"] or is_within_path(file))
     ]
     if not ORDERS["tests"]:
         return positions
@@ -65,7 +70,7 @@ def choose(tests: list[tuple[str, str]]) -> list[int]:
 
 def clip(text: str) -> str:
     """Bound a text's size, and take out the environment, which a failed assertion may show."""
-    text = _ENVIRONMENT.sub("environ(...)", text)
+    text = _ENVIRONMENT.sub("environ(...)", _NAMING.sub("", text))
     if len(text) <= _TEXT_LIMIT:
         return text
     return f"{text[: _TEXT_LIMIT // 2]}\n...\n{text[-_TEXT_LIMIT // 2 :]}"

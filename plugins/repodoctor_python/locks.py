@@ -1,0 +1,57 @@
+"""The versions in the lock files of Poetry, PDM and Pipenv, as constraints for uv."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from repodoctor import Project
+from repodoctor_python.reading import join, listed, normal, table
+
+_NAMES = ("poetry.lock", "pdm.lock", "Pipfile.lock")
+
+
+def read_lock(project: Project, directory: str) -> tuple[list[str], str]:
+    """The constraints, and the file that they are from."""
+    for name in _NAMES:
+        if project.is_file(path := join(directory, name)):
+            pipenv = name == "Pipfile.lock"
+            packages = (
+                _of_pipenv(project.read_json(path)) if pipenv else _of(project.read_toml(path))
+            )
+            return _constraints(packages), path
+    return [], ""
+
+
+def _of(lock: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    for package in map(table, listed(lock.get("package"))):
+        is_released = table(package, "source").get("type", "legacy") == "legacy"
+        if is_released and package.keys().isdisjoint({"git", "path", "url"}):
+            marker = package.get("markers") or package.get("marker")
+            yield str(package.get("name")), str(package.get("version")), marker
+
+
+def _of_pipenv(lock: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    packages = table(lock, "develop") | table(lock, "default")
+    for name, package in packages.items():
+        yield name, str(table(package).get("version")).lstrip("="), None
+
+
+def _constraints(packages: Iterator[tuple[str, str, Any]]) -> list[str]:
+    versions: dict[str, dict[Version, Any]] = {}
+    for name, version, marker in packages:
+        try:
+            parsed = Version(version)
+        except InvalidVersion:
+            continue
+        versions.setdefault(normal(name), {})[parsed] = marker
+    return [line for name, locked in versions.items() for line in _pins(name, locked)]
+
+
+def _pins(name: str, markers: dict[Version, Any]) -> list[str]:
+    if len(markers) == 1:
+        return [f"{name}=={next(iter(markers))}"]
+    # A lock for several Pythons holds several versions, and does not always say which is for which.
+    if all(isinstance(marker, str) and "extra" not in marker for marker in markers.values()):
+        return [f"{name}=={version}; {marker}" for version, marker in markers.items()]
+    return [f"{name}>={min(markers).public},<={max(markers).public}"]
