@@ -1,5 +1,17 @@
-"""Parsers for mocha results that something else produced."""
+"""Parsers for Mocha results that something else produced."""
 
 from repodoctor import Parser
+from repodoctor_grammars.lazy import on_first_use
 
-PARSERS: tuple[Parser, ...] = ()
+PARSERS = (
+    Parser(
+        name="mocha-console",
+        parse=on_first_use("repodoctor_mocha.console"),
+        signs=(" passing (", "  ✔ ", "  ✓ ", "  1) ", "Exception during run:"),
+    ),
+    Parser(
+        name="mocha-json",
+        parse=on_first_use("repodoctor_mocha.json_report"),
+        signs=('"passes":',),
+    ),
+)

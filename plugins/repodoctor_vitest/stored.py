@@ -1,5 +1,17 @@
-"""Parsers for vitest results that something else produced."""
+"""Parsers for Vitest results that something else produced."""
 
 from repodoctor import Parser
+from repodoctor_grammars.lazy import on_first_use
 
-PARSERS: tuple[Parser, ...] = ()
+PARSERS = (
+    Parser(
+        name="vitest-console",
+        parse=on_first_use("repodoctor_vitest.console"),
+        signs=("\n RUN  v", "\n DEV  v", "\n Test Files  ", "⎯⎯⎯"),
+    ),
+    Parser(
+        name="vitest-json",
+        parse=on_first_use("repodoctor_vitest.json_report"),
+        signs=('"numTotalTestSuites"',),
+    ),
+)

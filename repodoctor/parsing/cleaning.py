@@ -41,15 +41,9 @@ _LINE_START = re.compile(r"\x1b\[(?:2K|[01]?G|\d{3,4}D)")
 
 def pieces(path: Path) -> Iterator[str]:
     """Yield whole lines in bulk. Each follows its newline, which lets a search skip to the next."""
-    held = ["\n"]
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
         while text := file.read(_PIECE):
-            if (cut := text.rfind("\n")) >= 0:
-                yield "".join([*held, text[:cut]])
-                held, text = [], text[cut:]
-            held.append(text)
-    if (rest := "".join(held)) != "\n":
-        yield rest
+            yield "\n" + (text + file.readline()).removesuffix("\n")
 
 
 def cleaned(path: Path) -> Iterator[str]:

@@ -175,7 +175,7 @@ def _full_name(case: Case, suites: tuple[Element, ...]) -> str:
         return " > ".join(filter(None, (*titles[not owner :], name))) or "unnamed test"
     if name.startswith(owner):
         return name
-    return f"{owner} > {name}" if " " in owner + name or "/" in owner else f"{owner}.{name}"
+    return f"{owner} > {name}" if " " in owner or "/" in owner else f"{owner}.{name}"
 
 
 def _last_error(details: str) -> str:

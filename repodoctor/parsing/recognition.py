@@ -73,7 +73,18 @@ def _outermost(output: Output, parsers: Sequence[Parser]) -> list[Results]:
             )
     if warnings and kept and not any(map(_has_failure, kept)):
         kept[0] = evolve(kept[0], warnings=(*kept[0].warnings, *warnings))
-    return kept or [results for _, results in found]
+    return _each_run_once(kept or [results for _, results in found])
+
+
+def _each_run_once(found: list[Results]) -> list[Results]:
+    """A runner with two reporters prints its results twice. Keep the telling with more failures."""
+    best: dict[tuple[str | None, int], Results] = {}
+    for results in found:
+        key = (results.framework, len(results.cases))
+        if key not in best or _has_failure(results) > _has_failure(best[key]):
+            best[key] = results
+    telling = [one for one in best.values() if one.cases or one.errors or not one.finished]
+    return telling or list(best.values())
 
 
 def _holds(outer: range, inner: range) -> bool:

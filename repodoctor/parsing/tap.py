@@ -1,6 +1,7 @@
 """The Test Anything Protocol, versions 12 to 14. Leaves count; a parent only if it fails alone."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 
 from attrs import Factory, define, evolve
@@ -91,7 +92,8 @@ class _Tally:
         case = self._case(point, titles)
         fields = fields_of("\n".join(point.yaml))
         if point.comments and not fields:
-            fields = {"message": "\n".join(point.comments)}
+            message, at, stack = textwrap.dedent("\n".join(point.comments)).partition("\n    at ")
+            fields = {"message": message, "stack": at + stack}
         file = titles[0] if case.file else None
         failure = failure_from(self.output, point.description, fields, file)
         is_file = not titles and _SCRIPT.match(point.description)

@@ -28,6 +28,11 @@ class Point:
     printed: str = ""
     """What came before it that is not TAP, such as the error that ended a process."""
 
+    @property
+    def takes_comments(self) -> bool:
+        """Whether the lines below it are all that there will be to explain a failure."""
+        return not self.ok and not self.yaml and len(self.comments) < _MAX_NOTES
+
 
 @define
 class Level:
@@ -101,9 +106,8 @@ class Document:
             self.heading, self.last = "", None
         elif not _TOTAL.match(text):
             self.printed.append(text)
-            last = self.last
-            if last and not last.ok and not last.yaml and len(last.comments) < _MAX_NOTES:
-                last.comments.append(text)
+            if self.last and self.last.takes_comments:
+                self.last.comments.append(text)
             elif self.is_announced and not depth:
                 self.heading = text
 
@@ -142,6 +146,9 @@ def read_documents(text: Iterator[str]) -> Iterator[Document]:
         if _starts_another(document, line):
             yield document
             document = Document(range(number, number), line.startswith("TAP version "))
+        last = document.last
+        if last and indent and not yaml_end and last.takes_comments and not _POINT.match(body):
+            last.comments.append(line)  # Mocha only indents its errors.
         is_aligned = indent % 4 == 0 and indent < 4 * _MAX_DEPTH
         may_open_yaml = is_aligned and document.add_line(indent // 4, body.rstrip())
         if may_open_yaml:

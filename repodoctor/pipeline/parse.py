@@ -47,7 +47,8 @@ def parse_files(session: Session, paths: Sequence[str], parser: str | None) -> R
         for run in runs
     ]
     source = ", ".join(_STANDARD_INPUT if path == "-" else path for path in paths)
-    report = summarize(session, Report(source=source), judged)
+    root = Path.cwd() if Path(".git").exists() else None
+    report = summarize(session, Report(source=source), judged, root=root)
     if len(reports) == 1 and not (runs or report.failures or report.warnings):
         return reports[0]
     for own in reports:

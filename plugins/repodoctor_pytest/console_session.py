@@ -1,0 +1,129 @@
+"""What is printed in one pytest session, before it is reconciled."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+from repodoctor_grammars.blocks import Block
+
+_WORDS = "PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS"
+_VERBOSE = re.compile(
+    rf"\n([^\s:]++::[^\s\[]++(?:\[.*\])?)(?: <- \S+)? ({_WORDS})(?: \(.*\))?(?: +\[[ \d%/]+\])? *$",
+    re.M,
+)
+_WORKER = re.compile(rf"\n\[gw\d+\](?: \[[ \d%/]+\])? ({_WORDS}) (.*\S)")
+_STARTED = re.compile(r"\n([^\s:]++::[^\s\[]++(?:\[.*\])?) $", re.M)
+_DOTS = re.compile(
+    r"\n(?:([^\s:]++) (?<=\.py )|(?=[.FEsxXRu]+ +\[))([.FEsxXRu]+)(?: +\[[ \d%/]+\])?$", re.M
+)
+_ENTRY = re.compile(
+    r"\n(FAILED|ERROR|SUBFAIL(?:ED)?)(?:(?<=[LD]) ?[\[(].*?[\])])? "
+    r"(?=[^\s:]+(?:::| - |$))([^\[\n]+?(?:\[.*?\])?|.+?)(?: - (.*))?$",
+    re.M,
+)
+_COLLECTED = re.compile(r"(?:collected |workers \[)(\d{1,7}) items?(.*)")
+_COUNT = re.compile(r"\b(\d{1,7}) ([a-z]+)")
+_INTERNAL = re.compile(r"\nINTERNALERROR> ?(.*)")
+_PHASE = re.compile(r"ERROR (?:at (setup|teardown|call) of|(collecting)) (.*)")
+_MAX_PRINTED = 10_000
+
+
+class Entry(NamedTuple):
+    """A line that gives a test's node id and its outcome."""
+
+    outcome: str
+    node: str
+    message: str = ""
+
+
+@define
+class Traceback:
+    phase: str
+    """`call`, `setup`, `teardown` or `collecting`."""
+    headline: str
+    text: str
+    printed: str = ""
+
+
+@define(kw_only=True)
+class Session:
+    start: int
+    has_start: bool
+    end: int = 0
+    section: str = ""
+    width: int = 0
+    is_printing: bool = False
+    """Whether the last lines were captured from a test."""
+    collected: int | None = None
+    listed: list[tuple[str, str]] = Factory(list)
+    """Node ids and outcomes, from a verbose run."""
+    running: str | None = None
+    dots: Counter[tuple[str, str]] = Factory(Counter)
+    """How often each character was printed after each file."""
+    tracebacks: list[Traceback] = Factory(list)
+    entries: list[Entry] = Factory(list)
+    """The short summary."""
+    problems: list[tuple[str, str]] = Factory(list)
+    """Errors of the whole run, each with its name."""
+    stops: list[str] = Factory(list)
+    totals: Counter[str] | None = None
+
+    def take(self, block: Block) -> None:
+        title = block.title.strip("=!- ")
+        # Ours are as wide as the terminal. A test that prints a heading seldom matches that.
+        is_own = not self.is_printing or len(block.title) >= self.width - 1
+        match block.kind:
+            case "totals" | "quiet_totals":
+                self.totals = Counter({word: int(n) for n, word in _COUNT.findall(title)})
+                self.end = block.line + 1
+                return
+            case "section" if is_own:
+                self.section, self.width, self.is_printing = title, len(block.title), False
+            case "failure" if is_own and self.section in ("FAILURES", "ERRORS"):
+                self._traceback(block)
+            case "captured" if title.startswith("Captured"):
+                self.is_printing = True
+            case "stop" if not self.is_printing or is_own:
+                self.stops.append(title)
+            case "coverage":
+                self.problems.append(("coverage", title.removeprefix("FAIL ")))
+            case "conftest" if not self.is_printing:
+                text = block.body.partition("\n\n")[0]
+                self.tracebacks.append(
+                    Traceback("collecting", block.title.split("'")[-2:][0], text)
+                )
+        self.end = block.line + 1 if block.kind else self.end
+        self._body(block)
+
+    def _traceback(self, block: Block) -> None:
+        headline = block.title.lstrip("_").rstrip("_")[1:-1]
+        phase = _PHASE.fullmatch(headline) if self.section == "ERRORS" else None
+        found = (phase[1] or phase[2], phase[3]) if phase else ("call", headline)
+        self.tracebacks.append(Traceback(*found, block.body))
+        self.is_printing = False
+
+    def _body(self, block: Block) -> None:
+        if not self.section:
+            self._progress(block.body)
+        elif self.section == "short test summary info":
+            self.entries += map(Entry._make, _ENTRY.findall(block.body))
+        elif self.is_printing and self.tracebacks and self.section in ("FAILURES", "ERRORS"):
+            last = self.tracebacks[-1]
+            last.printed = (last.printed + block.body[:_MAX_PRINTED])[:_MAX_PRINTED]
+
+    def _progress(self, text: str) -> None:
+        if self.collected is None and (found := _COLLECTED.search(text, 0, 100_000)):
+            others = {word: int(count) for count, word in _COUNT.findall(found[2])}
+            self.collected = int(found[1]) - others.get("deselected", 0) + others.get("skipped", 0)
+        if "::" in text:
+            self.listed += _VERBOSE.findall(text)
+            self.listed += [(node, outcome) for outcome, node in _WORKER.findall(text)]
+            started = _STARTED.match(text, max(text.rstrip("\n").rfind("\n"), 0))
+            self.running = started and started[1]
+        if not self.listed:
+            for file, dots in _DOTS.findall(text):
+                self.dots.update({(file, dot): dots.count(dot) for dot in set(dots)})
+        if internal := _INTERNAL.findall(text):
+            self.problems.append(("internal error", "\n".join(internal)))
