@@ -20,11 +20,11 @@ def read_console(output: Output) -> Results | None:
     for number, line in enumerate(lines(output.log)):
         reader = transcript.reader
         # Nearly all of a long log is such lines.
-        if reader and not reader.in_blocks and (passed := _PASSED.fullmatch(line)):
+        if reader and not reader.blocks and (passed := _PASSED.fullmatch(line)):
             reader.section.passed.append(passed[1])
         else:
             transcript.feed(line, number)
-    transcript.close()
+    transcript.close(may_be_cut=True)
 
     def locate(path: str) -> str | None:
         return None if is_library(path) else output.relative(path.replace("\\", "/"))

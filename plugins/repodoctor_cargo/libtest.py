@@ -29,11 +29,11 @@ class TextReader:
         self.section = section
         self.expected = expected
         """None if the log starts after the line that says so."""
-        self.in_blocks = False
-        """Whether the results are over, and captured output is being shown."""
-        self.nested = 0
-        """How many runs that a test started have yet to end."""
-        self._captures: dict[str, Capture] = {}
+        self.nested: list[int] = []
+        """The sizes of the runs that tests started, and that have yet to end."""
+        self.blocks: list[tuple[str, Capture]] = []
+        """Each test's captured output. These come after all the results."""
+        self._panics: dict[str, Capture] = {}
         self._capture = section.stray
         self._listed: list[str] | None = None
         self._pending: str | None = None
@@ -45,17 +45,14 @@ class TextReader:
             return True
         if line in {"failures:", "successes:"}:
             self._end_list()
-            self.in_blocks, self._listed = True, []
-        elif line.startswith("---- ") and (block := BLOCK.fullmatch(line)) and self._owns(block[1]):
-            self.in_blocks, self._listed = True, None
-            self._capture = self._captures[_plain(block[1])] = Capture()
-        elif not self.in_blocks:
-            self._read_result(line)
+            self._listed = []
         elif self._listed is not None and (not line or line.startswith("    ")):
             self._listed.append(line)
+        elif line.startswith("---- ") and self._opens_block(line):
+            self._listed = None
         else:
             self._end_list()
-            self._capture.add(line)
+            (self._capture.add if self.blocks else self._read_result)(line)
         return False
 
     def abandon(self) -> Section:
@@ -68,16 +65,17 @@ class TextReader:
         if not section.passed:
             section.passed += _unnamed("test", self._dots["."])
             section.skipped += _unnamed("ignored test", self._dots["i"])
-        self._fail(
-            [*section.failed, *self._names_listed()] if self._captures else [*section.failed]
-        )
+        # Where the results are cut off or only dots, the blocks alone tell who failed.
+        shown = self.blocks if self.expected is None or self._dots["F"] else ()
+        self._fail([*section.failed, *(name for name, _ in shown)])
         return section
 
-    def _owns(self, name: str) -> bool:
-        """Captured output may hold the heading of a block. It counts if its test did fail."""
-        failed = self.section.failed
-        is_open = self.expected is None or not failed or self._listed == [""]
-        return is_open or _plain(name) in failed
+    def _opens_block(self, line: str) -> bool:
+        may_follow = self.blocks or self._listed is not None or self.expected is None
+        if block := BLOCK.fullmatch(line) if may_follow else None:
+            self._capture = Capture()
+            self.blocks.append((_plain(block[1]), self._capture))
+        return bool(block)
 
     def _read_result(self, line: str) -> None:
         name, dots, rest = line.partition(" ... ")
@@ -96,7 +94,7 @@ class TextReader:
         elif line:
             if panic := _THREAD.search(line):  # With --nocapture, panics come as they happen.
                 name = self._pending if panic[1] == "main" and self._pending else panic[1]
-                self._capture = self._captures.setdefault(name, Capture())
+                self._capture = self._panics.setdefault(name, Capture())
             self._capture.add(line)
 
     def _record(self, name: str, outcome: str) -> None:
@@ -111,10 +109,11 @@ class TextReader:
         if not (summary := SUMMARY.match(line)):
             return False
         passed, failed, ignored, measured = map(int, summary.groups())
-        if self.nested and not self.in_blocks:
-            self.nested -= 1
+        total = passed + failed + ignored + measured
+        if total in self.nested[-1:]:
+            self.nested.pop()
             return False
-        if self.expected not in {None, passed + failed + ignored + measured}:
+        if self.expected not in {None, total}:
             return False
         if self.section.failed and self._is_printed(passed + ignored, failed):
             return False
@@ -123,14 +122,18 @@ class TextReader:
 
     def _is_printed(self, others: int, failed: int) -> bool:
         """Whether a summary that comes after a failure is only part of a test's output."""
-        if self.in_blocks:
+        if self.blocks:
             return self._listed is None or not failed
         return not failed and len(self.section.passed) + len(self.section.skipped) < others
 
     def _settle(self, passed: int, failed: int, ignored: int) -> None:
         section = self.section
         listed = self._names_listed()
-        names = listed if len(listed) == failed else [*dict.fromkeys([*listed, *section.failed])]
+        names = (
+            listed
+            if len(listed) == failed
+            else [*dict.fromkeys([*listed, *section.failed, *dict(self.blocks)])]
+        )
         self._fail(_fitted(names, failed, "failed test"))
         section.passed += filter(None, [self._pending])
         if len(section.passed) != passed:
@@ -141,7 +144,17 @@ class TextReader:
         section.finished = self.expected is not None
 
     def _fail(self, names: list[str]) -> None:
-        self.section.failed = {name: str(self._captures.get(name, "")) for name in names}
+        texts = {name: [str(self._panics.get(name, ""))] for name in names}
+        unclaimed = dict(texts)
+        current: list[str] = []
+        for name, capture in self.blocks:
+            # Any other heading is part of the output of the test before it.
+            if name in unclaimed:
+                current = unclaimed.pop(name)
+            else:
+                current.append(f"---- {name} stdout ----")
+            current.append(str(capture))
+        self.section.failed = {name: "\n".join(parts) for name, parts in texts.items()}
 
     def _names_listed(self) -> list[str]:
         return [_plain(line.strip()) for line in self._listed or () if line.strip()]

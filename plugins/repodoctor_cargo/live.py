@@ -20,7 +20,8 @@ from repodoctor_rust.workspaces import is_within
 # From a cargo before 1.63, and from one whose settings name another runner.
 _RUNNER_REFUSED = ("--config", "several matching instances of `target.'cfg(..)'.runner`")
 _OUR_FLAG = re.compile(r"""['"`](?:-Z|Z['"`])|-Zunstable-options""")
-_NO_SURVEY = "Cargo 1.74 or later is needed to run the tests that do compile when others do not."
+_NO_SURVEY = "The tests that do compile could not be run apart. That takes cargo 1.74 or later."
+_UNCOUNTED = "These succeeded, but have harnesses of their own that report no tests to count: {}."
 
 
 @define
@@ -110,6 +111,12 @@ def _tested(run: Run, recording: Recording, layout: Layout, *, is_stopped: bool)
         else:
             found.finished &= section.finished
         _add(found, run, section, context)
+    if uncounted := [
+        layout.context(section).label
+        for section in recording.transcript.sections
+        if section.is_custom and section.finished and not section.ending
+    ]:
+        found.warnings.append(_UNCOUNTED.format(", ".join(uncounted)))
     if run.suspected and not any(case.status == Status.UNFINISHED for case in found.cases):
         found.errors.append(run.suspected)
     found.errors += build_errors(recording.transcript.errors, layout.locate)
@@ -123,11 +130,6 @@ def _add(found: _Findings, run: Run, section: Section, context: Context) -> None
     if any(case.status == Status.FAILED and not _is_wanted(run, case) for case in cases):
         # With a follow-up, the exit status is not taken for a failure that nothing explains.
         found.next.append(commands.no_tests())
-    if section.is_custom and section.finished and not section.ending:
-        found.warnings.append(
-            f"{context.label} has a harness of its own. It succeeded, but it reports no tests "
-            "that can be counted."
-        )
 
 
 def _refused_our_flags(section: Section) -> bool:

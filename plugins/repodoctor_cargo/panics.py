@@ -23,7 +23,9 @@ _VERDICT = re.compile(
 # A test that panics like this only passes on the failure of a thread that it started.
 _SECOND_HAND = re.compile(r"Any \{ \.\. \}|: Any$|JoinError|RecvError|a scoped thread panicked")
 _OLD_RETURN = "the test returned a termination value"
-_LIBRARY = re.compile(r"/rustc/|/rustlib/src/|/\.cargo/(?:registry|git)/")
+_LIBRARY = re.compile(
+    r"/rustc/|/rustlib/src/|/\.?cargo/(?:registry|git)/|^src/lib(?:std|core|test|alloc)/"
+)
 
 Locate = Callable[[str], str | None]
 """Turns a path that was printed into one from the repository root, if it is the project's."""
@@ -63,8 +65,9 @@ def read_failure(name: str, captured: str, file: str | None, locate: Locate) -> 
         return Failure(message=shorten(message, _MAX_MESSAGE), details=causes, output=output)
     if "Couldn't compile the test" in before and (error := _COMPILER_ERROR.search(before)):
         return evolve(read_error(before[error.start() :], locate), scope="test")
-    # Nothing tells the error from the test's own output here, so all of it is kept.
-    message = headline(before) or "The test failed, and gave no message"
+    unparsed = _PANIC.search(before)
+    message = before[unparsed.start() :].strip() if unparsed else headline(before)
+    message = message or "The test failed, and gave no message"
     return Failure(message=shorten(message, _MAX_MESSAGE), output=before.strip())
 
 

@@ -4,6 +4,8 @@
 # features and rebuild the crates that watch it, so it is set here, for the binary alone.
 package=$1 binary=$2
 shift 2
+# Cargo's own colour is off already, and programs under test would obey this.
+unset NO_COLOR
 
 case $binary in
 */rust_out)

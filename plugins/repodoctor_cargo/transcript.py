@@ -40,10 +40,10 @@ class Transcript:
 
     def feed(self, line: str, number: int = 0) -> None:
         reader = self.reader
-        if not (reader and reader.in_blocks) and self._read_cargo(line, number):
+        if not (reader and reader.blocks) and self._read_cargo(line, number):
             return
         if reader is None:
-            reader = self._read_between(line, number)
+            reader = self._read_between(line)
         if reader and reader.feed(line):
             # Cargo's two streams are often merged out of order, so this may have come early.
             reader.section.ending = ""
@@ -56,11 +56,11 @@ class Transcript:
         self._announced = None
         self.sections.append(section)
 
-    def close(self) -> None:
+    def close(self, *, may_be_cut: bool = False) -> None:
         self._abandon()
         if section := self._announced:
             section.is_custom = bool(section.stray.head or section.ending)
-            section.finished = section.is_custom
+            section.finished = bool(section.ending) or not may_be_cut
             self.sections.append(section)
 
     def _read_cargo(self, line: str, number: int) -> bool:
@@ -87,7 +87,7 @@ class Transcript:
     def _start(self, expected: int, number: int) -> None:
         reader = self.reader
         if reader and not (self._announced or reader.section.ending or reader.expected is None):
-            reader.nested += 1
+            reader.nested.append(expected)
             return
         self._abandon()
         section = self._announced or Section()
@@ -114,7 +114,7 @@ class Transcript:
         if section and section.ending in {"", _SOME_FAILURE}:
             section.ending = ending
 
-    def _read_between(self, line: str, number: int) -> TextReader | None:
+    def _read_between(self, line: str) -> TextReader | None:
         """A result outside any binary's run means that the log starts in the middle of one."""
         if line.startswith("error") and _ERROR.match(line):
             self._error = Capture()
@@ -125,7 +125,7 @@ class Transcript:
             self._error.add(line)
         elif _is_result(line):
             return self._open(self._announced or Section(), None)
-        elif self._announced and line:
+        elif self._announced and line not in {"", "Caused by:"}:
             self._announced.stray.add(line)
         return None
 
@@ -133,6 +133,5 @@ class Transcript:
 def _is_result(line: str) -> bool:
     if line.startswith("---- "):
         return line.endswith(" stdout ----") and bool(BLOCK.fullmatch(line))
-    if line.startswith("test ") or line.endswith("FAILED"):
-        return bool(SUMMARY.match(line) or _ORPHAN.fullmatch(line[:_MAX_HEADING]))
-    return line == "failures:"
+    is_likely = line.startswith("test ") or line.endswith("FAILED")
+    return is_likely and bool(SUMMARY.match(line) or _ORPHAN.fullmatch(line[:_MAX_HEADING]))

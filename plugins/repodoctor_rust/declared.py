@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from attrs import evolve, frozen
 
@@ -12,14 +13,21 @@ from repodoctor_rust.invocation import Invocation, read_invocation, values
 from repodoctor_rust.workspaces import join
 
 # These run the same tests as `cargo test`, with the same flags for packages and features.
-_WRAPPER = re.compile(r"(?:llvm-cov )?nextest(?: run| r)?|llvm-cov(?: test)?|tarpaulin|hack test")
+_WRAPPER = re.compile(r"nextest r|llvm-cov(?: test| nextest| -|$)|tarpaulin|hack .*\btest\b")
+_EVERY_FEATURE = re.compile(r"--each-feature|--feature-powerset")
+_SOME_FEATURES = re.compile(r"--(?:skip|exclude-\w*-?features|mutually|depth|include-features)")
+_SHARED_WITH_VALUE = frozenset(
+    {"-p", "-F", "--package", "--exclude", "--features", "--manifest-path"}
+)
 _SHARED_FLAG = re.compile(
     r"-p|-F|--(?:package|exclude|features|manifest-path|workspace|all|(?:all|no-default)-features)"
 )
 _LINT = frozenset({"clippy", "fmt", "check", "doc", "deny", "audit"})
 _KEPT_OPTIONS = frozenset({"--release", "--profile"})
 # The others tune CI's own builds and logs, or turn a newer compiler's warnings into errors.
-_TOOL_VARIABLE = re.compile(r"(?:CARGO|RUST(?!_TEST_THREADS|_MIN_STACK)|SCCACHE).*|PATH|HOME")
+_TOOL_VARIABLE = re.compile(
+    r"(?:CARGO|RUST(?!_TEST_THREADS|_MIN_STACK)|SCCACHE|CLICOLOR).*|PATH|HOME"
+)
 _CFG = re.compile(r"--cfg[ =]\S+")
 _SPECIAL_BUILD = re.compile(r"-Z|\bloom\b|sanitizer")
 _VERSION = re.compile(r"stable|beta|nightly(?:-[\d-]+)?|1\.\d+(?:\.\d+)?")
@@ -92,14 +100,16 @@ def _as_cargo_test(step: Step) -> list[str]:
     # A whole word that only CI can fill in is usually empty on its main platform.
     program, *words = (word for word in (*step.argv, "") if not re.match(r"\$[{A-Z]", word))
     words = [word for word in words if word and not word.startswith("+$")]
-    if program != "cargo" or not (wrapper := _WRAPPER.match(" ".join(words))):
+    if program != "cargo" or not _WRAPPER.match(text := " ".join(words)):
         return [program, *words]
-    kept = []
-    for before, word in zip(["", *words], words, strict=False):
-        takes_value = before in {"-p", "-F", "--package", "--exclude", "--features"}
-        if _SHARED_FLAG.fullmatch(word.partition("=")[0]) or takes_value or "Cargo.toml" in word:
-            kept.append(word)
-    return [] if "report" in words or not wrapper[0] else ["cargo", "test", *kept]
+    kept = [
+        word
+        for before, word in pairwise(words)
+        if _SHARED_FLAG.fullmatch(word.partition("=")[0]) or before in _SHARED_WITH_VALUE
+    ]
+    if _EVERY_FEATURE.search(text) and not _SOME_FEATURES.search(text):
+        kept.append("--all-features")
+    return ["cargo", "test", *kept]
 
 
 def _is_general(invocation: Invocation, step: Step) -> bool:

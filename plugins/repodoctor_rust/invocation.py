@@ -58,6 +58,10 @@ class Invocation:
     def argv(self) -> tuple[str, ...]:
         return (self.program, "test", *self.build_arguments, *self.test_arguments)
 
+    @property
+    def named_features(self) -> list[str]:
+        return re.findall(r"[^\s,]+", " ".join(values(self.features, "--features")))
+
     def selected(self, workspace: Workspace, directory: str) -> tuple[Package, ...]:
         """The packages that this tests when it is started in `directory`."""
         if ("--workspace",) in self.packages:
@@ -69,9 +73,8 @@ class Invocation:
 
     def only(self, package: Package) -> "Invocation":
         """The same for one package, less the features that belong to others."""
-        listed = re.findall(r"[^\s,]+", " ".join(values(self.features, "--features")))
         features = [option for option in self.features if option[0] != "--features"]
-        if known := [*filter(package.knows_feature, listed)]:
+        if known := [*filter(package.knows_feature, self.named_features)]:
             features.append(("--features", ",".join(known)))
         return evolve(self, packages=(("-p", package.name),), features=tuple(features))
 

@@ -46,10 +46,12 @@ def _suites(project: Project, workspace: Workspace, everything: list[Declared]) 
         for package in workspace.packages
         if package.name not in tested
     ]
-    ran = {suite.data.get("step") for suite in suites}
-    variants = [f"{c.step.text} (another configuration)" for c in declared if c.step not in ran]
-    texts = {step.text for step in ran if step}
-    variants = [text for text in variants if text.rpartition(" (")[0] not in texts]
+    ran = {suite.data.get("text") for suite in suites}
+    variants = [
+        f"{command.step.text} (the same tests in other configurations)"
+        for command in declared
+        if command.step.text not in ran or "hack" in command.step.argv
+    ]
     not_run = tuple(dict.fromkeys((*suites[0].not_run, *variants, *left_out)))
     suites[0] = evolve(suites[0], not_run=not_run)
     return [evolve(suite, step=step) for step, suite in enumerate(suites)]
@@ -61,7 +63,7 @@ def _as_declared(
     """The broadest command first, then others for the packages that it leaves out."""
     # Stable Rust is used unless the project is pinned to nightly, or tests on nothing else.
     if not is_pinned_to_nightly(project, workspace.directory):
-        declared = [command for command in declared if not command.nightly] or declared
+        declared = [c for c in declared if not _may_need_nightly(c, workspace)] or declared
     covered: set[Package] = set()
     for command in sorted(declared, key=lambda command: _preference(command, workspace)):
         selected = command.invocation.selected(workspace, command.directory)
@@ -74,27 +76,31 @@ def _as_declared(
         elif tuple(new) != invocation.selected(workspace, workspace.directory):
             invocation = evolve(invocation, packages=tuple(("-p", p.name) for p in new))
         suite = _suite(project, workspace, invocation)
-        data = {**suite.data, "step": command.step, "nightly": command.nightly}
+        data = {**suite.data, "text": command.step.text, "nightly": command.nightly}
         origin = command.step.origin
         yield evolve(suite, origin=origin, env=command.env, not_run=command.lint, data=data)
+
+
+def _may_need_nightly(command: Declared, workspace: Workspace) -> bool:
+    """A step that only some of a job's toolchains run is often there for an unstable feature."""
+    features = command.invocation.named_features
+    if ("--all-features",) in command.invocation.features:
+        selected = command.invocation.selected(workspace, command.directory)
+        features = [name for package in selected for name in table(package.manifest, "features")]
+    is_unstable = any(map(_UNSTABLE_FEATURE.search, features))
+    return command.nightly or (command.step.conditional and is_unstable)
 
 
 def _preference(command: Declared, workspace: Workspace) -> tuple[bool | int, ...]:
     invocation = command.invocation
     selected = invocation.selected(workspace, command.directory)
-    features = re.findall(r"[^\s,]+", " ".join(values(invocation.features, "--features")))
-    has_all = ("--all-features",) in invocation.features
-    if has_all:
-        features = [name for package in selected for name in table(package.manifest, "features")]
-    may_need_nightly = any(map(_UNSTABLE_FEATURE.search, features))
     return (
-        command.step.conditional and may_need_nightly,
         invocation.targets == (("--doc",),),
         -len(selected),
         command.step.conditional,
-        not has_all,
+        ("--all-features",) not in invocation.features,
         ("--no-default-features",) in invocation.features,
-        -len(features),
+        -len(invocation.named_features),
         bool(invocation.options),
     )
 
