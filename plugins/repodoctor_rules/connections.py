@@ -2,9 +2,9 @@
 
 import re
 
-from repodoctor import Category, Diagnosis, Kind, Scope
-from repodoctor.model.rule import Suspicion
-from repodoctor_rules.repository import written_ports
+from repodoctor import Category, Diagnosis, Kind, Scope, Suspicion
+from repodoctor_rules.origins import is_installed
+from repodoctor_rules.repository import failing_statement, written_ports
 
 # The usual ports of each service, and the words by which its clients give it away.
 _SERVICES = {
@@ -42,7 +42,7 @@ _ADDRESSES = (
     rf"host=['\"]?{_HOST}['\"]?,? port=(?P<port>\d+)",
     rf"(?:server at|on host) \"{_HOST}\"[^,\n]{{0,60}}(?:,|[^\d]{{0,70}}) port (?P<port>\d+)",
     rf"\(['\"]{_HOST}['\"], (?P<port>\d+)",
-    rf"(?:E[A-Z]{{6,}}:?|tcp[46]?|udp|to(?: host)?|at|refused:?|use:?) {_HOST}(?::| port )(?P<port>\d+)",
+    rf"\b(?:E[A-Z]+|tcp[46]?|udp|to|host|at|refused|use):? {_HOST}(?::| port )(?P<port>\d+)",
     rf"\b(?!file)[a-z+]{{2,12}}://(?:[^\s/@]{{1,200}}@)?{_HOST}(?::(?P<port>\d+))?",
     r"(?P<host>localhost|\b\d{1,3}(?:\.\d{1,3}){3}|::1?\]?):(?P<port>\d+)",
     r"(?i)\bport\W{1,4}(?P<port>\d{2,5})\b",
@@ -57,9 +57,11 @@ _OFFLINE = "Pass `--network` if they run in the sandbox, or give them a stand-in
 
 def unreachable(suspicion: Suspicion) -> Diagnosis:
     """Something did not answer. Without an address or a known client, the rule's guess stands."""
-    host, port = _address(suspicion.error)
     if suspicion.failure.scope == Scope.SETUP:
         return unreachable_registry(suspicion)
+    host, port = _address(suspicion.error)
+    if not (host or port) and suspicion.diagnosis.category == Category.SERVICE:
+        port = _port_in_source(suspicion)
     if host.lower() in _NO_ADDRESS or port == 0:
         hint = "The address is not a real one. Fix the code that builds it."
         return suspicion.conclude(Kind.REGRESSION, hint)
@@ -80,7 +82,7 @@ def unreachable(suspicion: Suspicion) -> Diagnosis:
 
 
 def busy_port(suspicion: Suspicion) -> Diagnosis:
-    _, port = _address(suspicion.error)
+    port = _address(suspicion.error)[1] or _port_in_source(suspicion)
     if not port or _is_ephemeral(port, suspicion):
         return suspicion.diagnosis
     hint = f"Port {port} is taken. Stop what listens on it, or let the tests pick a free port."
@@ -122,8 +124,17 @@ def _address(error: str) -> tuple[str, int | None]:
     return "", None
 
 
+def _port_in_source(suspicion: Suspicion) -> int | None:
+    """Python's and Rust's errors leave the address out, but the failing line may spell it."""
+    source = f"{suspicion.stack}\n{failing_statement(suspicion)}"
+    match = re.search(
+        r"""(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::|['"], ?)([1-9]\d{1,4})\b""", source
+    )
+    return int(match[1]) if match else None
+
+
 def _client(suspicion: Suspicion) -> str | None:
-    libraries = (path for path in suspicion.frames if re.search(r"_modules/|-packages/", path))
+    libraries = filter(is_installed, suspicion.frames)
     text = "\n".join((suspicion.error, *libraries))
     named = (name for name, (_, words) in _SERVICES.items() if re.search(words, text, re.I))
     return next(named, None)

@@ -4,8 +4,7 @@ import posixpath
 import re
 from fnmatch import fnmatch
 
-from repodoctor import Category, Diagnosis, Kind, Project
-from repodoctor.model.rule import Suspicion
+from repodoctor import Category, Diagnosis, Kind, Project, Suspicion
 from repodoctor_rules.repository import (
     empty_submodules,
     failing_statement,
@@ -17,7 +16,10 @@ from repodoctor_rules.repository import (
 
 BUILT = re.compile(r"(?:^|/)(?:dist|build|target|\.next|\.output|(?:__)?generated(?:__)?)(?:/|$)")
 _TEMPORARY = re.compile(r"(?i)^(?:/private)?/(?:var/)?(?:tmp|folders)/|/te?mp/|pytest-of-|^tmp/")
-_MALFORMED = re.compile(r"\b(?:undefined|null|None|NaN)\b|\[object |[{}]|%[!s]|(\.\w+)\1$")
+_MALFORMED = re.compile(
+    r"\b(?:undefined|null|None|NaN)\b|\[object |[{}]|%[!s]|(\.\w+)\1$"
+    r"|(?:^|/)(fixtures|testdata|data|tests?|src|templates)/\2/|\w/(?:home|Users)/\w+/"
+)
 _OF_THE_MACHINE = re.compile(
     r"^/(?:etc|usr|opt|var|mnt|srv|data|run|dev|proc|sys|media|nix|Volumes|Library|scratch)/"
     r"|^(?:~|/root|/(?:home|Users)/[^/]+)/\."
@@ -25,11 +27,13 @@ _OF_THE_MACHINE = re.compile(
 _INPUT = re.compile(
     r"(?i)fixture|test[-_]?(?:data|files|suite)|(?:^|/)(?:data(?:sets?)?|corpus|vectors|samples?"
     r"|certs?|models?|weights|third[-_]party|vendor|external|submodules?|specs?)(?:/|$)|(?:^|/)\.env"
-    r"|credential|secret|service[-_]?account|\.local\.|\.(?:pem|key|crt|p12|onnx|pt|ckpt|h5|mmdb)$"
+    r"|(?:^|/)(?:tests?|spec|__tests__)/.+/|credential|secret|service[-_]?account|\.local\."
+    r"|\.(?:pem|key|crt|p12|onnx|pt|ckpt|h5|mmdb)$"
 )
 _OUTPUT = re.compile(r"(?i)(?:^|/)(?:out(?:put)?s?|results?|reports?|exports?|logs?)(?:/|\.\w+$)")
 _WRITING = re.compile(
-    r"""\b(?:mkdir|rename|unlink|rmdir|remove|chmod)\b|\bwrite(?:File|_text|_bytes)|open\(.*, ['"][wax]"""
+    r"\b(?:mkdir|rename|unlink|rmdir|remove|chmod)\b|\bwrite(?:File|_text|_bytes)"
+    r"""|open\(.*, ['"][wax]"""
 )
 _LFS_HINT = "Run `git lfs install` and `git lfs pull`: a data file is only a Git LFS pointer."
 _LFS_POINTER_BYTES = 1024
@@ -45,10 +49,13 @@ def about_missing(suspicion: Suspicion, path: str, *, read_by_tests: bool = Fals
         return found
     project = suspicion.project
     own = inside(project, path)
-    name = suspicion.quote(own or _without_checkout(path))
+    name = suspicion.quote(own or without_checkout(path))
     bug = f"The code looks for `{name}`, which is not there. Fix the path, or what should write it."
-    if _MALFORMED.search(path) or (not own and _is_temporary(path, suspicion)):
-        return suspicion.conclude(Kind.REGRESSION, bug, "The path is one that the code made.")
+    if not own and _is_temporary(path, suspicion):
+        hint = "A temporary file is not there. Fix the code that should have written it."
+        return suspicion.conclude(Kind.REGRESSION, hint)
+    if _MALFORMED.search(path):
+        return suspicion.conclude(Kind.REGRESSION, bug, "The path is malformed.")
     hint = f"Provide `{name}`, which the tests read."
     if not own and _OF_THE_MACHINE.search(path):
         return suspicion.conclude(Category.MISSING_FILE, hint, "It lies outside the project.")
@@ -136,7 +143,7 @@ def _is_temporary(path: str, suspicion: Suspicion) -> bool:
     return not any(folder.count("/") > 1 and path.startswith(f"{folder}/") for folder in checkouts)
 
 
-def _without_checkout(path: str) -> str:
+def without_checkout(path: str) -> str:
     """The end of a path, since the place of a checkout says nothing about what is in it."""
     if _OF_THE_MACHINE.search(path) or not path.startswith("/"):
         return path

@@ -41,7 +41,7 @@ _CHECKS = {
 def table() -> tuple[Rule, ...]:
     """Every rule, in the order of the files' names.
 
-    A file's `[defaults]` hold for each of its rules but for the keys that it sets, if only to false.
+    A file's `[defaults]` hold for each of its rules. A rule drops one by setting it to false.
     """
     rules = []
     for path in sorted(Path(__file__).with_name("table").glob("*.toml")):

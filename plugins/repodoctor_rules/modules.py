@@ -5,10 +5,9 @@ import posixpath
 import re
 import sys
 
-from repodoctor import Category, Diagnosis, Kind, Project
-from repodoctor.model.rule import Suspicion
-from repodoctor_rules.files import BUILT, in_submodule, is_ignored, unbuilt
-from repodoctor_rules.origins import is_foreign
+from repodoctor import Category, Diagnosis, Kind, Project, Suspicion
+from repodoctor_rules.files import BUILT, in_submodule, is_ignored, unbuilt, without_checkout
+from repodoctor_rules.origins import is_foreign, is_installed
 from repodoctor_rules.repository import inside, once_per_project, text_of
 
 _JS_ALIAS = re.compile(r"[.#~$/]|[A-Z]:|file:|@/|(?:src|lib|app|utils|components|tests?)/")
@@ -44,10 +43,12 @@ def missing_js_module(suspicion: Suspicion) -> Diagnosis:
 def missing_python_module(suspicion: Suspicion) -> Diagnosis:
     name = suspicion.values["module"]
     top = name.partition(".")[0]
-    if top in _COMING_AND_GOING or name in sys.stdlib_module_names:
+    if (top in _COMING_AND_GOING or name in sys.stdlib_module_names) and not _is_own_python(
+        suspicion, top
+    ):
         return _other_runtime(suspicion, "Python", top)
     importers = [path for path in suspicion.frames if "importlib" not in path]
-    in_library = bool(importers) and "-packages/" in importers[0]
+    in_library = any(map(is_installed, importers[:1]))
     if not _is_own_python(suspicion, top):
         if top in sys.stdlib_module_names:
             return _wrong_import(suspicion, name)
@@ -67,17 +68,13 @@ def missing_python_name(suspicion: Suspicion) -> Diagnosis | None:
     """A module lacks a name: whose module is it?"""
     module, path = suspicion.values["module"], suspicion.values.get("path", "")
     top = module.partition(".")[0]
-    path = path.replace("\\", "/")
-    if _is_own_python(suspicion, top) or "Did you mean" in suspicion.error:
+    if _is_own_python(suspicion, top):
         return None
-    in_library = bool(suspicion.frames) and "-packages/" in suspicion.frames[0]
+    in_library = any(map(is_installed, suspicion.frames[:1]))
     if top in sys.stdlib_module_names:
-        return (
-            _other_runtime(suspicion, "Python", f"{module}.{suspicion.values['name']}")
-            if (in_library or (path and is_foreign(path)))
-            else None
-        )
-    return suspicion.diagnosis if in_library or "-packages/" in path else None
+        name = f"{module}.{suspicion.values['name']}"
+        return _other_runtime(suspicion, "Python", name) if in_library else None
+    return suspicion.diagnosis if in_library or is_installed(path.replace("\\", "/")) else None
 
 
 def missing_go_package(suspicion: Suspicion) -> Diagnosis:
@@ -101,21 +98,17 @@ def _missing_local_file(suspicion: Suspicion, name: str, importer: str) -> Diagn
     own = inside(project, path)
     if name.endswith(".node"):
         return suspicion.conclude(hint="Build the project's native addon before the tests.")
+    shown = own if own and name.startswith("/") else name
     # Where the folder is there, the project was built, and this file is not among its output.
-    is_built = (
-        project
-        and own
-        and project.is_dir(posixpath.dirname(own))
-        and BUILT.search(f"{posixpath.dirname(own)}/")
-    )
-    if not is_built and BUILT.search(
-        own if own and name.startswith("/") else "/".join(name.split("/")[-4:])
-    ):
-        return unbuilt(suspicion, name)
-    if project and own and not is_built and is_ignored(project, own):
+    folder = posixpath.dirname(own or "")
+    if project and BUILT.search(folder) and project.is_dir(folder):
+        return _wrong_import(suspicion, shown)
+    if BUILT.search(without_checkout(shown)):
+        return unbuilt(suspicion, without_checkout(shown))
+    if project and own and is_ignored(project, own):
         hint = f"Build or provide `{suspicion.quote(own)}` before the tests."
         return suspicion.conclude(Category.MISSING_FILE, hint, "`.gitignore` keeps it out of git.")
-    return _wrong_import(suspicion, own if own and name.startswith("/") else name)
+    return _wrong_import(suspicion, shown)
 
 
 def _third_party(suspicion: Suspicion, package: str, wanted_by_library: bool) -> Diagnosis:

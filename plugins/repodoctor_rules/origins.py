@@ -2,12 +2,13 @@
 
 import re
 
-from repodoctor import Category, Diagnosis, Kind, Scope
-from repodoctor.model.rule import Suspicion
+from repodoctor import Category, Diagnosis, Kind, Scope, Suspicion
 
-_FOREIGN = re.compile(
-    r"""node_modules/ | (?:site|dist)-packages/ | /lib(?:64)?/python[\d.]*/ | /Lib/ | ^node: | ^<
-    | ^internal/.*\.js | \.cargo/(?:registry|git)/ | ^/rustc/ | ^library/ | /pkg/mod/ | vendor/
+_INSTALLED = re.compile(
+    r"node_modules/|(?:site|dist)-packages/|cargo/(?:registry|git)/|/pkg/mod/|(?:^|/)vendor/"
+)
+_OF_THE_RUNTIME = re.compile(
+    r"""/lib(?:64)?/python[\d.]*/ | /Lib/ | ^node: | ^< | ^internal/.*\.js | ^/rustc/ | ^library/
     | /go[\d.-]*/(?:[\w.]+/){0,2}src/(?!\w+\.\w+/) | /src/(?:runtime|testing)/\w+\.go | ^\w+$""",
     re.VERBOSE,
 )
@@ -18,7 +19,12 @@ _TEST = re.compile(
 
 
 def is_foreign(path: str) -> bool:
-    return bool(_FOREIGN.search(path))
+    return is_installed(path) or bool(_OF_THE_RUNTIME.search(path))
+
+
+def is_installed(path: str) -> bool:
+    """Whether a file is a dependency's, as against the runtime's or the project's."""
+    return bool(_INSTALLED.search(path))
 
 
 def raised_here(suspicion: Suspicion) -> Diagnosis | None:
@@ -29,20 +35,24 @@ def raised_here(suspicion: Suspicion) -> Diagnosis | None:
     if own:
         name = suspicion.quote(own.rpartition("/")[2])
         return suspicion.conclude(because=f"It came through the project's own `{name}`.")
-    if any("node_modules/" in path or "-packages/" in path for path in suspicion.frames):
-        if suspicion.failure.scope != Scope.TEST:
-            return None
-    return suspicion.diagnosis
+    in_package = any(map(is_installed, suspicion.frames))
+    return None if in_package and suspicion.failure.scope != Scope.TEST else suspicion.diagnosis
 
 
 def between_libraries(suspicion: Suspicion) -> Diagnosis | None:
     """One library called another wrongly, with arguments that are not the project's to choose."""
     inner = suspicion.frames[:2]
-    if len(inner) < 2 or not all("-packages/" in path for path in inner):
+    if len(inner) < 2 or not all(map(is_installed, inner)):
+        return None
+    if "object has no" in suspicion.error and len({*map(_package, inner)}) < 2:
         return None
     keyword = re.search(r"argument '(\w+)'", suspicion.error)
     passed_on = keyword and re.search(rf"\b{keyword[1]}=(?!{keyword[1]}|self)", suspicion.stack)
     return None if passed_on else suspicion.diagnosis
+
+
+def _package(path: str) -> str:
+    return path.rpartition("-packages/")[2].partition("/")[0]
 
 
 def during_setup(suspicion: Suspicion) -> Diagnosis | None:
@@ -52,7 +62,7 @@ def during_setup(suspicion: Suspicion) -> Diagnosis | None:
 def compiled_here(suspicion: Suspicion) -> Diagnosis | None:
     """Code that does not compile is the project's fault, unless it is a dependency's code."""
     path = suspicion.values.get("path") or next(iter(suspicion.frames), "")
-    if re.search(r"node_modules/|-packages/|\.cargo/(?:registry|git)/|/pkg/mod/", path):
+    if is_installed(path):
         hint = "A dependency does not compile here. Use versions of it and the toolchain that fit."
         return suspicion.conclude(Category.DEPENDENCY, hint, "The code is a dependency's.")
     if suspicion.failure.scope == Scope.SETUP and not path:

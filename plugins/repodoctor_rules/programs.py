@@ -2,8 +2,7 @@
 
 import re
 
-from repodoctor import Category, Diagnosis, Kind
-from repodoctor.model.rule import Suspicion
+from repodoctor import Category, Diagnosis, Kind, Suspicion
 from repodoctor_rules.files import about_missing
 from repodoctor_rules.repository import failing_statement
 
@@ -53,6 +52,9 @@ def unnamed_file_or_program(suspicion: Suspicion) -> Diagnosis | None:
         return about_missing(suspicion, path[0])
     if re.search(r"(?i)fixture|test ?data|data ?set|corpus|vectors|submodule|download", words):
         return suspicion.conclude(Category.MISSING_FILE, "Fetch the data that the tests read.")
+    if words.endswith("value: "):
+        hint = "A file or a program is missing, and the error does not say which. See that line."
+        return suspicion.conclude(Kind.UNKNOWN, hint)
     return None
 
 

@@ -7,8 +7,7 @@ from functools import wraps
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from repodoctor import Project, SetupError
-from repodoctor.model.rule import Suspicion
+from repodoctor import Project, SetupError, Suspicion
 
 _T = TypeVar("_T")
 

@@ -2,12 +2,12 @@
 
 import re
 
-from repodoctor import Diagnosis
-from repodoctor.model.rule import Suspicion
+from repodoctor import Diagnosis, Suspicion
+from repodoctor_rules.origins import is_installed
 from repodoctor_rules.repository import failing_statement
 
-# These are also what a forgotten `require` leaves undefined.
-_ALSO_MODULES = {"crypto", "WebSocket", "File"}
+# In the project's own code, these more often mean a forgotten import or a value of the wrong type.
+_LIKELIER_A_SLIP = {"crypto", "WebSocket", "File", "replaceAll"}
 _ZONE = re.compile(
     r"(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US|Canada)"
     r"/[A-Z]|UTC\b|GMT\b|[CE]ET\b|[CEMP]ST\b"
@@ -15,14 +15,9 @@ _ZONE = re.compile(
 
 
 def newer_javascript(suspicion: Suspicion) -> Diagnosis | None:
-    feature = suspicion.values["feature"]
-    in_library = bool(suspicion.frames) and "node_modules/" in suspicion.frames[0]
-    if feature in _ALSO_MODULES and not in_library:
-        return None
-    # This method is old enough that a value which is no string is the likelier cause.
-    if feature == "replaceAll" and not in_library:
-        return None
-    return suspicion.diagnosis
+    in_library = any(map(is_installed, suspicion.frames[:1]))
+    is_slip = suspicion.values["feature"] in _LIKELIER_A_SLIP and not in_library
+    return None if is_slip else suspicion.diagnosis
 
 
 def real_time_zone(suspicion: Suspicion) -> Diagnosis | None:

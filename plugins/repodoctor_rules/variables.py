@@ -2,8 +2,7 @@
 
 import re
 
-from repodoctor import Diagnosis, Project
-from repodoctor.model.rule import Suspicion
+from repodoctor import Diagnosis, Project, Suspicion
 from repodoctor_rules.repository import failing_statement, once_per_project, text_of
 
 _READ = re.compile(
@@ -12,15 +11,21 @@ _READ = re.compile(
     re.VERBOSE,
 )
 _NAME = re.compile(r"\b(?!RUST_BACKTRACE)(?P<name>[A-Z][A-Z0-9]{0,39}_[A-Z0-9_]{1,60})\b")
+# Errors of every sort suggest these, to get more detail or to accept a new result.
+_SWITCH = re.compile(
+    r"DEBUG|VERBOS|TRACE|_LOG$|FULL_ERROR|BLOCKING|UPDATE|SNAPSHOT|BLESS|OVERWRITE|^TRYBUILD"
+)
 _TEMPLATE = re.compile(r"(?:^|/)\.?env[\w.]*[.-](?:example|sample|template|dist)$|example\.env$")
 
 
-def missing_variable(suspicion: Suspicion) -> Diagnosis:
+def missing_variable(suspicion: Suspicion) -> Diagnosis | None:
     name = suspicion.values.get("variable")
     if not name:
         source = f"{suspicion.stack}\n{failing_statement(suspicion)}"
         match = _NAME.search(suspicion.error) or _READ.search(source)
         name = match["name"] if match else None
+    if name and _SWITCH.search(name):
+        return None
     return _unset(suspicion, name) if name else suspicion.diagnosis
 
 

@@ -51,9 +51,10 @@ def required_text(pattern: str) -> str:
 
 
 def _applies(rule: Rule, error: str, stack: str) -> bool:
-    if rule.unless and _compiled(rule.unless).search(error):
+    text = f"{error}\n{stack}"
+    if rule.unless and _compiled(rule.unless).search(text):
         return False
-    return not rule.requires or bool(_compiled(rule.requires).search(f"{error}\n{stack}"))
+    return not rule.requires or bool(_compiled(rule.requires).search(text))
 
 
 @cache

@@ -14,6 +14,8 @@ from repodoctor.model.rule import Role, Rule, Suspicion
 from repodoctor.text import shorten, strip_ansi
 
 _LONGEST_TEXT = 24_000
+_LEAD = 40
+_ASSERTION_FAILED = "An assertion failed."
 
 _Found = tuple[Rule, re.Match[str]]
 
@@ -36,7 +38,7 @@ def match_rules(failure: Failure, context: Context, rules: Sequence[Rule]) -> Di
             trace, error=_values(match).get("error") or trace.error[match.end() :].strip()
         )
     elif failure.expected is not None and failure.actual is not None:
-        return Diagnosis(kind=Kind.REGRESSION, evidence="An assertion compared two values.")
+        return Diagnosis(kind=Kind.REGRESSION, evidence=_ASSERTION_FAILED)
 
     for rule, match in indexes[Role.ERROR].matches(trace.error, trace.stack):
         if found := _checked(rule, match, trace, failure, context):
@@ -86,10 +88,17 @@ def _checked(
 
 
 def _diagnosis(rule: Rule, match: re.Match[str]) -> Diagnosis:
-    is_error = rule.role == Role.ERROR
-    seen = f"The error says `{Suspicion.quote(match[0])}`." if is_error else "An assertion failed."
+    seen = f"The error says `{_excerpt(match)}`." if rule.role == Role.ERROR else _ASSERTION_FAILED
     hint = rule.hint_for(_values(match))
     return Diagnosis(kind=rule.kind, category=rule.category, hint=hint, evidence=seen)
+
+
+def _excerpt(match: re.Match[str]) -> str:
+    """The line that matched, from its start if that is near."""
+    before = match.string[: match.start()].rpartition("\n")[2]
+    after = match.string[match.end() :].partition("\n")[0]
+    lead = before if len(before) <= _LEAD else f"…{before[-_LEAD:]}"
+    return Suspicion.quote(f"{lead}{match[0]}{after}")
 
 
 def _values(match: re.Match[str]) -> dict[str, str]:

@@ -32,11 +32,13 @@ _LOG_RECORD = re.compile(
     re.VERBOSE,
 )
 _SIGN_OFF = re.compile(r"exit status \d+$|FAIL$|note: run with `RUST_BACKTRACE")
-_ENTRY = re.compile(r"\S+\.go:\d+:(?: |$)")
+_ENTRY = re.compile(r"\S+\.go:\d+:(?: |$)|panic: ")
+_REPORT = re.compile(r"\[FAILED\]|Unexpected |Expected|WARNING: DATA RACE")
 _REMARK = re.compile(
     r"(?i)retrying|attempt \d|fall(?:ing|s)? ?back|\busing\b|skipping|ignor|disabled|continuing"
     r"|as expected|\bwarn|optional"
 )
+_COMPLAINT = re.compile(r"(?i):$|expected|want|(?:failed|unable) to|could not|cannot|error \w+ing")
 
 _HANDLING = "During handling of the above exception"
 _SLIP = re.compile(r"(?:Type|Name|Attribute|Index|UnboundLocal|ZeroDivision|Recursion|Key)Error\b")
@@ -58,9 +60,9 @@ def read_trace(texts: Iterable[str]) -> Trace:
     stack: list[str] = []
     for text in texts:
         words, frames = _separate([shorten(line, _LONGEST_LINE) for line in text.splitlines()])
-        error += _without_handled(_without_remarks(_without_logs(words)))
+        error += _without_handled(_from_first_entry(_without_logs(words)))
         stack += frames
-    return Trace("\n".join(dict.fromkeys(error)), "\n".join(stack), _files(stack))
+    return Trace("\n".join(dict.fromkeys(_without_remarks(error))), "\n".join(stack), _files(stack))
 
 
 def _separate(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -114,16 +116,23 @@ def _without_logs(lines: list[str]) -> list[str]:
     return kept or said[-1:]
 
 
+def _from_first_entry(lines: list[str]) -> list[str]:
+    """Where each report starts with its place, what comes before the first was only printed."""
+    first = next((n for n, line in enumerate(lines) if _ENTRY.match(line)), 0)
+    return lines if any(map(_REPORT.match, lines[:first])) else lines[first:]
+
+
 def _without_remarks(lines: list[str]) -> list[str]:
-    """Where a test logs and fails in one form, drop what it printed or noted along the way."""
-    starts = [n for n, line in enumerate(lines) if _ENTRY.match(line) or line.startswith("panic: ")]
-    if not starts:
-        return lines
-    kept = lines[: starts[0]] if lines[0].startswith(("[FAILED]", "Unexpected", "Expected")) else []
-    for start, end in zip(starts, [*starts[1:], None], strict=True):
-        if end is None or not _REMARK.search(lines[start]):
-            kept += lines[start:end]
-    return kept
+    """Where a test logs and fails in one form, drop what it only noted along the way."""
+    last = max((n for n, line in enumerate(lines) if _ENTRY.match(line)), default=0)
+    # A panic often follows from an error that the test reported and then ignored.
+    panicked = any(line.startswith("panic: ") for line in lines)
+
+    def is_remark(line: str) -> bool:
+        return bool(_REMARK.search(line)) or not (panicked or _COMPLAINT.search(line))
+
+    earlier = [line for line in lines[:last] if not (_ENTRY.match(line) and is_remark(line))]
+    return earlier + lines[last:]
 
 
 def _without_handled(lines: list[str]) -> list[str]:

@@ -86,7 +86,7 @@ class Rule:
     requires: str = ""
     """A pattern that the error or its stack must hold as well."""
     unless: str = ""
-    """A pattern that the error must not hold."""
+    """A pattern that neither may hold."""
     check: Callable[[Suspicion], Diagnosis | None] | None = field(
         default=None, validator=validators.optional(validators.is_callable())
     )

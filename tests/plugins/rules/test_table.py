@@ -3,8 +3,7 @@ import time
 import pytest
 from attrs import evolve
 
-from repodoctor import Category, Kind, Rule, Scope
-from repodoctor.model.rule import Role
+from repodoctor import Category, Kind, Role, Rule, Scope
 from repodoctor_rules.loading import table
 
 each_rule = pytest.mark.parametrize("rule", table(), ids=lambda rule: rule.name)
@@ -19,7 +18,8 @@ REPOSITORY = {
 CIRCUMSTANCES = {
     "lfs-pointer-in-the-repository": {"files": REPOSITORY},
     "path-in-an-empty-submodule": {"files": REPOSITORY},
-    "bad-source-or-manifest": {"scope": Scope.SETUP},
+    "bad-manifest": {"scope": Scope.SETUP},
+    "no-git-history": {"scope": Scope.SETUP},
 }
 
 
@@ -36,7 +36,9 @@ def test_a_rule_decides_its_example(rule, judge):
     others = [other for other in table() if other is not rule]
 
     assert (found.kind, found.category) == (rule.kind, rule.category)
-    assert found != judge(rule.example, rules=others, **circumstances)
+    # A wrapper shows its worth on its counter-example, where the error inside decides.
+    text = rule.counter_example if rule.role == Role.WRAPPER else rule.example
+    assert judge(text, **circumstances) != judge(text, rules=others, **circumstances)
     assert "…" not in found.hint
     assert not found.proved
 
