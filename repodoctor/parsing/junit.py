@@ -1,14 +1,17 @@
 """JUnit XML from any producer. The cases decide the counts, whatever the totals say."""
 
+import json
+from collections import deque
 from pathlib import Path
 from sys import intern
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from attrs import Factory, define, evolve
 
 from repodoctor.model.case import Case, Failure, Scope, Status
 from repodoctor.model.results import Output, Results
-from repodoctor.parsing import marks
+from repodoctor.parsing.marks import restore
 from repodoctor.parsing.traces import MAX_TEXT, failure_of
 from repodoctor.parsing.xml_stream import XmlStream
 from repodoctor.text import shorten
@@ -37,7 +40,9 @@ class _Reader:
     errors: list[Failure] = Factory(list)
     warnings: list[str] = Factory(list)
     spans: list[range] = Factory(list)
-    framework: str = "junit"
+    frameworks: set[str] = Factory(set)
+    marks: deque[str] = Factory(deque)
+    """In a report of our own, one for each failure still to come."""
     faults: int = 0
     """How many failures have been seen, of any kind."""
     faults_before: dict[Element, int] = Factory(dict)
@@ -49,7 +54,7 @@ class _Reader:
             errors=tuple(self.errors),
             warnings=tuple(self.warnings),
             finished=self.finished,
-            framework=self.framework,
+            framework=min(self.frameworks) if len(self.frameworks) == 1 else "junit",
             spans=tuple(self.spans),
         )
 
@@ -104,11 +109,23 @@ class _Reader:
             message, trace = element.get("message", ""), element.text or ""
             self._suite_error(suites[-1], message, trace, element.get("type", ""))
         elif element.tag == "properties":
-            ours = _our_properties(element)
-            self.framework = ours.get("framework", self.framework)
-            self.finished &= ours.get("finished") != "false"
+            self._properties(element)
         else:
             self._take(stream, element, suites, is_open=False)
+
+    def _properties(self, properties: Element) -> None:
+        for name, value in ((p.get("name"), p.get("value", "")) for p in properties):
+            if name == "repodoctor.framework":
+                self.frameworks.add(value)
+                self.marks.clear()
+            elif name == "repodoctor.failure":
+                self.marks.append(value)
+
+    def _next_marks(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.marks.popleft())) if self.marks else {}
+        except (TypeError, ValueError, RecursionError):
+            return {}
 
     def _close(self, suite: Element) -> None:
         has_faults = self.faults > self.faults_before.pop(suite)
@@ -156,7 +173,7 @@ class _Reader:
         failure = evolve(failure, name=name, output=printed)
         if faults and faults[0].message == "collection failure":
             failure = evolve(failure, scope=Scope.FILE, message=_last_error(failure.details))
-        self._add_failed(case, marks.restore(failure, _our_properties(element)))
+        self._add_failed(case, restore(failure, self._next_marks()))
 
     def _add_failed(self, case: Case, failure: Failure | None) -> None:
         if failure is None:
@@ -181,14 +198,6 @@ def _full_name(case: Case, suites: tuple[Element, ...]) -> str:
 def _last_error(details: str) -> str:
     errors = [line[1:].strip() for line in details.splitlines() if line.startswith("E ")]
     return errors[-1] if errors else "The file could not be collected"
-
-
-def _our_properties(element: Element) -> dict[str, str]:
-    return {
-        name.removeprefix(marks.PREFIX): found.get("value", "")
-        for found in element.iter("property")
-        if (name := found.get("name", "")).startswith(marks.PREFIX)
-    }
 
 
 def _seconds(text: str | None) -> float | None:

@@ -3,22 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
-from attrs import evolve
+import attrs
 
-from repodoctor.model.case import Failure, Scope
+from repodoctor.model.case import Failure
 
-PREFIX = "repodoctor."
-_TEXTS = ("framework", "name", "file", "expected", "actual")
+_TYPES = {"line": int, "proved": bool}
 
 
 def restore(failure: Failure, marks: Mapping[str, Any]) -> Failure | None:
     """None for the entry that only tells other tools that the run was incomplete."""
     if marks.get("scope") == "incomplete":
         return None
-    if marks.get("scope") not in tuple(Scope):
+    fields: dict[str, Any] = {
+        name: value
+        for name, value in marks.items()
+        if name in attrs.fields_dict(Failure) and isinstance(value, _TYPES.get(name, str))
+    }
+    if not fields:
         return failure
-    texts: dict[str, Any] = {name: str(marks[name]) for name in _TEXTS if name in marks}
-    line = str(marks.get("line"))
-    return evolve(
-        failure, scope=marks["scope"], line=int(line[:9]) if line.isdecimal() else None, **texts
-    )
+    try:
+        return attrs.evolve(Failure(**fields), message=failure.message, output=failure.output)
+    except ValueError:
+        return failure

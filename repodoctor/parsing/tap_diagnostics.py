@@ -10,7 +10,7 @@ from repodoctor.model.results import Output
 from repodoctor.parsing.traces import failure_of
 
 _KEY = re.compile(r"^([A-Za-z_][\w -]*):(?=\s|$)", re.M)
-_PLACE = re.compile(r"(?:file://)?(?<![^\s(/])([^\s():]{1,400}):(\d{1,9})(?::\d+)?\)?$", re.M)
+_PLACE = re.compile(r"(?<![^\s(])(?:file://)?([^\s():]{1,400}):(\d{1,9})(?::\d+)?\)?$", re.M)
 _DEPENDENCY = re.compile(r"node_modules|^internal/|^node:")
 _ERROR = re.compile(r"^\w*Error\b.*", re.M)
 _CAUSES = ("code", "errno", "syscall", "signal", "cause")

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from repodoctor.errors import SetupError, UsageError
 from repodoctor.model.case import Failure, Scope, Status
-from repodoctor.model.diagnosis import Context
+from repodoctor.model.diagnosis import Context, Kind
 from repodoctor.model.report import Report
 from repodoctor.model.results import Output, Parser, Results
 from repodoctor.model.suite import Command, Suite
@@ -42,10 +42,7 @@ def parse_files(session: Session, paths: Sequence[str], parser: str | None) -> R
         runs += found
         if not own and not found:
             _note_no_results(session, name, parser, was_named=was_named)
-    judged = [
-        (run, [found for _, found in failures_of(session, run, Context(), rerunnable=False)])
-        for run in runs
-    ]
+    judged = [(run, list(_diagnosed(session, run))) for run in runs]
     source = ", ".join(_STANDARD_INPUT if path == "-" else path for path in paths)
     root = Path.cwd() if Path(".git").exists() else None
     report = summarize(session, Report(source=source), judged, root=root)
@@ -54,6 +51,13 @@ def parse_files(session: Session, paths: Sequence[str], parser: str | None) -> R
     for own in reports:
         report = _joined(report, own)
     return report
+
+
+def _diagnosed(session: Session, run: SuiteRun) -> Iterator[Failure]:
+    """A report of our own has a diagnosis already, from a run that saw more than its text."""
+    for source, found in failures_of(session, run, Context(), rerunnable=False):
+        read = source if isinstance(source, Failure) else source.failure
+        yield read if read and read.kind != Kind.UNKNOWN else found
 
 
 def _parsers(session: Session, name: str | None) -> list[Parser]:
