@@ -1,0 +1,130 @@
+// A Jest reporter that writes our events.
+'use strict';
+
+const events = require('./events.cjs');
+
+const STATUSES = { passed: 'passed', failed: 'failed' };
+const COLOUR = /\x1b\[[0-9;]*m/g;
+const CODE_FRAME = /^ *>? *\d* \|.*\n/gm;
+
+function identifierFor({ context }) {
+  const { displayName } = context.config;
+  return events.identifier(displayName?.name ?? displayName);
+}
+
+function titlesOf({ ancestorTitles, title }) {
+  return [...ancestorTitles, title];
+}
+
+function describe(text, error) {
+  const trace = text.replace(COLOUR, '');
+  const [message] = trace.split(/\n +at /, 1);
+  // `pass` is true for a negated matcher.
+  const compared = error?.matcherResult ?? error ?? {};
+  const isEquality = !compared.pass && /^(?:to(?:Be|Equal|StrictEqual|MatchObject)|AssertionError|)$/.test(compared.name ?? '');
+  return {
+    message: message.trim(),
+    details: trace + events.causesOf(error),
+    ...(isEquality && events.comparisonOf(compared)),
+  };
+}
+
+/** From a worker of Jest 29, a cause survives only in the text about the whole file. */
+function causesByName(failureMessage) {
+  const causes = new Map();
+  for (const section of (failureMessage ?? '').replace(COLOUR, '').split(/^ {2}● /m)) {
+    const start = section.search(/^ +Cause:$/m);
+    const name = section.slice(0, section.indexOf('\n'));
+    if (start > 0) causes.set(name, `\n${section.slice(start).replace(CODE_FRAME, '')}`);
+  }
+  return causes;
+}
+
+function outcomeOf(result, causes) {
+  const status = (!(result.failing && result.status === 'passed') && STATUSES[result.status]) || 'skipped';
+  const failures = result.failureMessages.map((text, index) => describe(text, result.failureDetails?.[index]));
+  const failure = events.combine(failures);
+  if (failure && !/Caused by:|\[cause\]/.test(failure.details)) {
+    failure.details += causes?.get(titlesOf(result).join(' › ')) ?? '';
+  }
+  return { status, milliseconds: result.duration, failure };
+}
+
+function describeFileError({ testExecError: error, failureMessage }) {
+  // Jest gives some of these errors no message but the one that it prints.
+  const printed = (failureMessage ?? '').replace(COLOUR, '').replace(CODE_FRAME, '');
+  const text = printed.split('● Test suite failed to run').pop().trim();
+  const failure = events.describe(error);
+  return error.message ? { ...failure, details: failure.details + (error.stack ? '' : text) } : describe(text);
+}
+
+/** A pattern cannot tell namesakes apart, so skip tests one by one. This needs `--runInBand`. */
+function skipUnselected(test) {
+  const { testRunner } = test.context.config;
+  if (!testRunner.includes('jest-circus')) return;
+  const run = require(testRunner);
+  const identify = identifierFor(test);
+  const visit = (block, titles) => {
+    for (const child of block.children) {
+      if (child.children) visit(child, [...titles, child.name]);
+      else if (!events.wantsTest(identify(test.path, [...titles, child.name]))) child.mode = 'skip';
+    }
+  };
+  const cached = require.cache[require.resolve(testRunner)];
+  cached.exports = (globalConfig, config, environment, ...rest) => {
+    cached.exports = run;
+    const { handleTestEvent } = environment;
+    environment.handleTestEvent = (event, state) => {
+      if (event.name === 'run_start') visit(state.rootDescribeBlock, []);
+      return handleTestEvent?.call(environment, event, state);
+    };
+    return run(globalConfig, config, environment, ...rest);
+  };
+}
+
+module.exports = class Reporter {
+  constructor() {
+    this.ended = new Set();
+  }
+
+  onRunStart() {
+    events.emit('begin');
+  }
+
+  onTestStart(test) {
+    if (events.isRerun) skipUnselected(test);
+  }
+
+  // These two stand only until the file's result replaces them, and may come in either order.
+  onTestCaseStart(test, started) {
+    const identity = identifierFor(test)(test.path, titlesOf(started));
+    if (!this.ended.has(JSON.stringify(identity))) {
+      events.emit('test', { ...identity, status: 'unfinished' });
+    }
+  }
+
+  onTestCaseResult(test, result) {
+    const identity = identifierFor(test)(test.path, titlesOf(result));
+    this.ended.add(JSON.stringify(identity));
+    events.emit('test', { ...identity, ...outcomeOf(result) });
+  }
+
+  onTestResult(test, result) {
+    const identify = identifierFor(test);
+    const causes = causesByName(result.failureMessage);
+    for (const each of result.testResults) {
+      events.emit('test', { ...identify(test.path, titlesOf(each)), ...outcomeOf(each, causes) });
+    }
+    if (result.testExecError) {
+      events.emit('error', { file: test.path, failure: describeFileError(result) });
+    }
+  }
+
+  onRunComplete() {
+    events.emit('end');
+    // Coverage and global teardown are still to come. Jest's last act is to add this listener.
+    process.on('newListener', (name, listener) => {
+      if (name === 'exit' && /exit(?:Code = |\()code/.test(listener)) events.exitIfKeptAlive('Jest');
+    });
+  }
+};

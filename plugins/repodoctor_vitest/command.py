@@ -1,0 +1,36 @@
+"""Vitest's command line."""
+
+from pathlib import Path
+
+from repodoctor import Command, Selection, Suite
+from repodoctor_node.launch import is_filtered, launch_of, name_pattern, reporting, selected_files
+
+_SCRIPTS = [
+    Path(__file__).with_name(name)
+    for name in ("reporter.mjs", "setup.js", "tasks.cjs", "worker.cjs")
+]
+_FLAGS = ("--coverage", "--typecheck", "--globals", "--dom", "--silent", "--passWithNoTests")
+_MODES = ("run", "watch", "dev", "--run", "--watch", "-w", "--ui")
+
+
+def command(suite: Suite, selection: Selection, report_dir: Path) -> Command:
+    """The reporter applies the selection, so the project's own arguments stay as they are."""
+    launch = launch_of(suite, selection).without(*_MODES)
+    options = []
+    if is_filtered(selection):
+        launch = launch.without("--coverage", "--coverage.enabled")
+        options.append("--coverage.enabled=false")
+
+    files = selected_files(suite, selection)
+    shown = launch.without_paths(_FLAGS) if files else launch
+    by_name = ["-t", pattern] if (pattern := name_pattern(selection)) else []
+    if by_name:
+        shown = shown.without(valued=("-t", "--testNamePattern"))
+    if selection.tests:
+        options.append("--no-file-parallelism" if launch.major != 0 else "--no-threads")
+    options += ["--reporter=default", f"--reporter={report_dir / 'reporter.mjs'}"]
+    base = Command(
+        argv=launch.argv(first=["run"], last=options),
+        display=shown.display(first=["run", *files], last=by_name),
+    )
+    return reporting(suite, selection, report_dir, scripts=_SCRIPTS, command=base)
