@@ -10,7 +10,7 @@ from typing import Any
 from attrs import frozen
 
 # Its input closes when we die, even by SIGKILL.
-_WATCHDOG = 'read _; kill -s KILL -- "-$0"'
+_WATCHDOG = 'read _; "$@"'
 _FATAL_SIGNALS = ("SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGKILL", "SIGSEGV", "SIGTERM")
 
 
@@ -21,21 +21,28 @@ def spawn(argv: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[byt
         argv, **{"stdin": subprocess.DEVNULL, **options}, start_new_session=True
     )
     try:
-        with subprocess.Popen(
-            ("/bin/sh", "-c", _WATCHDOG, str(process.pid)),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        ) as watchdog:
-            try:
-                yield process
-            finally:
-                watchdog.kill()
+        with on_our_death(("kill", "-s", "KILL", "--", f"-{process.pid}")):
+            yield process
     finally:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+@contextmanager
+def on_our_death(argv: Sequence[str]) -> Iterator[None]:
+    """Have a command run if we die before the context ends."""
+    with subprocess.Popen(
+        ("/bin/sh", "-c", _WATCHDOG, "sh", *argv),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
 
 
 @frozen

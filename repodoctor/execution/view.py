@@ -112,14 +112,14 @@ def identity() -> tuple[int, int]:
     return os.getuid() or _UID_FOR_ROOT, os.getgid() or _UID_FOR_ROOT
 
 
-def own_settings(home: str, uid: int, gid: int) -> dict[str, str]:
+def own_settings(home: str, uid: int, gid: int, hostname: str) -> dict[str, str]:
     """The files that stand in for those of /etc that describe the user and the machine."""
     return {
         "passwd": f"{USER}:x:{uid}:{gid}::{home}:/bin/sh\nroot:x:0:0::/root:/bin/sh\n"
         "nobody:x:65534:65534::/nonexistent:/bin/false\n",
         "group": f"{USER}:x:{gid}:\nroot:x:0:\nnogroup:x:65534:\n",
-        "hosts": f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost ip6-localhost ip6-loopback\n",
-        "hostname": f"{HOSTNAME}\n",
+        "hosts": f"127.0.0.1 localhost {hostname}\n::1 localhost ip6-localhost ip6-loopback\n",
+        "hostname": f"{hostname}\n",
         "host.conf": "multi on\n",
         "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
     }

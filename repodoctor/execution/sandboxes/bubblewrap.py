@@ -17,6 +17,7 @@ import psutil
 
 from repodoctor.errors import SetupError
 from repodoctor.execution.network import has_way_out
+from repodoctor.execution.sandboxes import seccomp
 from repodoctor.execution.sandboxes.trial import trial
 from repodoctor.execution.tree import Wrapped, spawn
 from repodoctor.execution.view import (
@@ -44,7 +45,7 @@ def start(request: Request, output: int) -> Iterator[Process]:
     policy = request.policy
     uid, gid = identity()
     env = {"USER": USER, "LOGNAME": USER, **request.env}
-    settings = own_settings(env.get("HOME", "/tmp"), uid, gid)
+    settings = own_settings(env.get("HOME", "/tmp"), uid, gid, HOSTNAME)
     with ExitStack() as stack:
         gateway = None
         if has_way_out(policy) or policy.host_ports:
@@ -66,6 +67,8 @@ def start(request: Request, output: int) -> Iterator[Process]:
                 *_mounts(view_of(policy), settings, passed),
                 *(word for name, text in env.items() for word in ("--setenv", name, text)),
             ]
+            if seccomp.is_supported():
+                options += ("--seccomp", passed.holding(seccomp.without_key_ring()))
             # Any user can read a command line, and the sandbox can read bwrap's environment.
             words = passed.holding("".join(f"{option}\0" for option in options))
             argv = (shutil.which("bwrap") or "bwrap", "--args", words, "--", *request.argv)
@@ -93,7 +96,7 @@ class _Descriptors(ExitStack):
         self.numbers = list(numbers)
         self.callback(lambda: list(map(os.close, self.numbers)))
 
-    def holding(self, text: str) -> str:
+    def holding(self, text: str | bytes) -> str:
 
         with tempfile.TemporaryFile() as file:
             file.write(os.fsencode(text))
