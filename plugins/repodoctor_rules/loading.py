@@ -5,7 +5,16 @@ from functools import cache
 from pathlib import Path
 
 from repodoctor import Rule
-from repodoctor_rules import connections, files, modules, origins, programs, runtimes, variables
+from repodoctor_rules import (
+    connections,
+    files,
+    libraries,
+    modules,
+    origins,
+    programs,
+    runtimes,
+    variables,
+)
 
 _CHECKS = {
     check.__name__: check
@@ -21,11 +30,13 @@ _CHECKS = {
         modules.missing_js_module,
         modules.missing_python_module,
         modules.missing_python_name,
-        origins.between_libraries,
+        libraries.between_libraries,
+        libraries.while_library_loads,
         origins.compiled_here,
         origins.during_setup,
         origins.made_by_test,
         origins.raised_here,
+        programs.known_program,
         programs.missing_program,
         programs.unnamed_file_or_program,
         runtimes.default_encoding,

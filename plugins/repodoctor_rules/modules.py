@@ -11,7 +11,12 @@ from repodoctor_rules.origins import is_foreign, is_installed
 from repodoctor_rules.repository import inside, once_per_project, text_of
 
 _JS_ALIAS = re.compile(r"[.#~$/]|[A-Z]:|file:|@/|(?:src|lib|app|utils|components|tests?)/")
-_GENERATED_PYTHON = re.compile(r"_pb2(?:_grpc)?$|\._?version$|\._[a-z]\w*$|\._C$")
+_GENERATED_PYTHON = re.compile(
+    r"_pb2(?:_grpc)?$|\._+version_*$|\._(?:C|core|native|rust|libs?|speedups|bindings)\b|_c?ext$"
+    r"|^(\w+)\._\1$"
+)
+# With no repository to look in, nobody takes these for packages of others.
+_HOMELY = frozenset({"app", "common", "config", "helpers", "models", "src", "tests", "utils"})
 # Modules that some supported Python has, and the one that runs this may not.
 _COMING_AND_GOING = frozenset(
     """
@@ -140,7 +145,7 @@ def _is_own_python(suspicion: Suspicion, top: str) -> bool:
         return top in _python_names(suspicion.project)
     paths = (path for path in suspicion.frames if not is_foreign(path))
     named = re.findall(r"(?:test module|conftest) '([^']+)'", suspicion.failure.details[:1000])
-    return top in {"src", "app", "tests"} or any(top in p.split("/")[:-1] for p in (*paths, *named))
+    return top in _HOMELY or any(top in p.split("/")[:-1] for p in (*paths, *named))
 
 
 def _normal(name: str) -> str:

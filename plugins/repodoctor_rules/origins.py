@@ -39,22 +39,6 @@ def raised_here(suspicion: Suspicion) -> Diagnosis | None:
     return None if in_package and suspicion.failure.scope != Scope.TEST else suspicion.diagnosis
 
 
-def between_libraries(suspicion: Suspicion) -> Diagnosis | None:
-    """One library called another wrongly, with arguments that are not the project's to choose."""
-    inner = suspicion.frames[:2]
-    if len(inner) < 2 or not all(map(is_installed, inner)):
-        return None
-    if "object has no" in suspicion.error and len({*map(_package, inner)}) < 2:
-        return None
-    keyword = re.search(r"argument '(\w+)'", suspicion.error)
-    passed_on = keyword and re.search(rf"\b{keyword[1]}=(?!{keyword[1]}|self)", suspicion.stack)
-    return None if passed_on else suspicion.diagnosis
-
-
-def _package(path: str) -> str:
-    return path.rpartition("-packages/")[2].partition("/")[0]
-
-
 def during_setup(suspicion: Suspicion) -> Diagnosis | None:
     return suspicion.diagnosis if suspicion.failure.scope != Scope.TEST else None
 

@@ -28,11 +28,26 @@ _STARTING = re.compile(
     r"(?i)\b(?:exec(?:ut(?:e|ing))?|spawn(?:ing)?|run(?:ning)?|start|launch|invoke|call)"
     r"(?: the)?(?: [`'\"]?(?P<program>[\w.+-]+))?|\b(?:installed|on (?:the )?PATH|in PATH)\b"
 )
+_FAMILIAR = frozenset(
+    """
+    bash buf cargo clang cmake curl docker dot dvipng exiftool ffmpeg ffprobe gcc ghostscript git
+    gnuplot gpg graphviz helm hg imagemagick inkscape java jq kubectl latex libreoffice make mongod
+    nasm ninja npm openssl pandoc pdflatex perl pg_ctl pg_dump pnpm poppler protoc psql python3
+    redis-server rsync rustfmt solc sox sqlite3 ssh svn terraform tesseract tmux wget wkhtmltopdf
+    xelatex yarn zsh
+    """.split()  # noqa: SIM905
+)
 _NOT_NAMES = {"process", "command", "child", "subprocess", "program", "binary"}
 
 
 def missing_program(suspicion: Suspicion) -> Diagnosis | None:
     return _about(suspicion, suspicion.values.get("program", ""))
+
+
+def known_program(suspicion: Suspicion) -> Diagnosis | None:
+    """These words are said of anything, so only a familiar name counts."""
+    name = suspicion.values["program"].lower().rstrip(".")
+    return _about(suspicion, name) if name in _FAMILIAR else None
 
 
 def unnamed_file_or_program(suspicion: Suspicion) -> Diagnosis | None:
@@ -52,7 +67,7 @@ def unnamed_file_or_program(suspicion: Suspicion) -> Diagnosis | None:
         return about_missing(suspicion, path[0])
     if re.search(r"(?i)fixture|test ?data|data ?set|corpus|vectors|submodule|download", words):
         return suspicion.conclude(Category.MISSING_FILE, "Fetch the data that the tests read.")
-    if words.endswith("value: "):
+    if re.search(r"(?:value|Error): (?:\w+\()*$", words):
         hint = "A file or a program is missing, and the error does not say which. See that line."
         return suspicion.conclude(Kind.UNKNOWN, hint)
     return None

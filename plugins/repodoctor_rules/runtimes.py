@@ -28,6 +28,8 @@ def real_time_zone(suspicion: Suspicion) -> Diagnosis | None:
 def default_encoding(suspicion: Suspicion) -> Diagnosis | None:
     """The locale is not to blame for an encoding that the code asked for by name."""
     source = f"{suspicion.stack}\n{failing_statement(suspicion)}"
-    return (
-        None if re.search(r"""(?i)['"](?:ascii|cp\d+|gbk)['"]""", source) else suspicion.diagnosis
-    )
+    if re.search(r"""(?i)['"](?:ascii|cp\d+|gbk)['"]""", source):
+        return None
+    is_output = re.search(r"print|write|open\(|\bos\b|[pP]ath|encodings/|subprocess", source)
+    by_own_code = suspicion.frames and "can't encode" in suspicion.error and not is_output
+    return None if by_own_code else suspicion.diagnosis

@@ -7,12 +7,15 @@ from tests.support import write
 
 
 @pytest.fixture
-def judge(tmp_path):
+def judge(tmp_path_factory):
     """Diagnose a text, whose first line is the message, in a project of these files if any."""
 
     def diagnose(text, files=None, rules=None, **fields):
-        message, _, details = text.replace("$ROOT", str(tmp_path)).partition("\n")
-        project = None if files is None else Project(write(tmp_path, files))
+        project = None
+        if files is not None:
+            project = Project(write(tmp_path_factory.mktemp("project"), files))
+            text = text.replace("$ROOT", str(project.root))
+        message, _, details = text.partition("\n")
         failure = Failure(message=message, details=details, **fields)
         return match_rules(failure, Context(project=project), rules or table())
 
