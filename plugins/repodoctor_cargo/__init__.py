@@ -52,13 +52,15 @@ def repodoctor_adopt(project: Project, argv: tuple[str, ...]) -> Suite | None:
 
 
 @hookimpl
-def repodoctor_command(suite: Suite, selection: Selection, report_dir: Path) -> Command | None:
+def repodoctor_command(
+    project: Project, suite: Suite, selection: Selection, report_dir: Path
+) -> Command | None:
     if suite.framework != FRAMEWORK:
         return None
     from repodoctor_cargo.commands import first_command
     from repodoctor_cargo.selection import runs_for
 
-    return first_command(runs_for(suite, selection), report_dir)
+    return first_command(runs_for(project, suite, selection), report_dir)
 
 
 def _parse(output: Output) -> Results | None:

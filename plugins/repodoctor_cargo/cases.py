@@ -24,19 +24,19 @@ class Context:
     label: str
     locate: Locate
     file_of: Callable[[str], str | None]
-    """The file of a module such as `parser::tests`."""
+    """The file of a test, by its name. That of the empty name is the target's root."""
     group: str = ""
 
 
 def cases_of(section: Section, context: Context) -> list[Case]:
-    group = context.group
+    group, file_of = context.group, context.file_of
     cases = [
-        Case(name=name, status=status, file=_file(name, context), group=group)
+        Case(name=name, status=status, file=file_of(name), group=group)
         for status, names in ((Status.PASSED, section.passed), (Status.SKIPPED, section.skipped))
         for name in names
     ]
     for name, captured in section.failed.items():
-        file = _file(name, context)
+        file = file_of(name)
         failure = read_failure(name, captured, file, context.locate)
         # A doctest panics in generated code, whose lines are not those of its file.
         if (doctest := DOCTEST.fullmatch(name)) and not failure.message.startswith("error"):
@@ -47,7 +47,7 @@ def cases_of(section: Section, context: Context) -> list[Case]:
         Case(
             name=name,
             status=Status.UNFINISHED,
-            file=_file(name, context),
+            file=file_of(name),
             group=group,
             failure=crash and evolve(crash, file=None),
         )
@@ -80,9 +80,3 @@ def crash_of(section: Section, context: Context) -> Failure:
     panic = read_failure("main", stray, failure.file, context.locate)
     message = ": ".join(filter(None, (ending, panic.message)))
     return evolve(panic, scope=Scope.RUN, name=context.label, message=message)
-
-
-def _file(name: str, context: Context) -> str | None:
-    if name.endswith(")") and (doctest := DOCTEST.fullmatch(name)):
-        return context.locate(doctest["file"])
-    return context.file_of(name.rpartition("::")[0])

@@ -2,30 +2,30 @@
 
 import posixpath
 import re
+from functools import cache
+from pathlib import Path
 
 from repodoctor import Case, Failure, Output, Results, Scope, Status
-from repodoctor.text import lines
+from repodoctor.text import strip_ansi
 from repodoctor_cargo.cases import Context, cases_of, errors_of
 from repodoctor_cargo.errors import build_errors, is_build_failure
 from repodoctor_cargo.panics import Locate, is_library
 from repodoctor_cargo.section import Section
+from repodoctor_cargo.targets import DOCTEST
 from repodoctor_cargo.transcript import Transcript
 from repodoctor_rust import FRAMEWORK
 
-_PASSED = re.compile(r"test ([^ ]++) \.\.\. ok")
+_CHUNK = 256 * 1024
+_STRETCH = re.compile(
+    r"test ([^ \n]++(?: \.\.\. ok\ntest [^ \n]++(?= \.\.\. ok\n))*+) \.\.\. ok\n|(.*)\n"
+)
+_BETWEEN_NAMES = " ... ok\ntest "
 
 
 def read_console(output: Output) -> Results | None:
-    transcript = Transcript()
-    for number, line in enumerate(lines(output.log)):
-        reader = transcript.reader
-        # Nearly all of a long log is such lines.
-        if reader and not reader.blocks and (passed := _PASSED.fullmatch(line)):
-            reader.section.passed.append(passed[1])
-        else:
-            transcript.feed(line, number)
-    transcript.close(may_be_cut=True)
+    transcript = _transcribe(output.log)
 
+    @cache
     def locate(path: str) -> str | None:
         return None if is_library(path) else output.relative(path.replace("\\", "/"))
 
@@ -52,12 +52,36 @@ def read_console(output: Output) -> Results | None:
     )
 
 
+def _transcribe(log: Path) -> Transcript:
+    """Nearly all of a long log is tests that passed, so those are taken a stretch at a time."""
+    transcript = Transcript()
+    number = 0
+    with log.open(encoding="utf-8-sig", errors="replace") as file:
+        while chunk := file.read(_CHUNK) + file.readline():
+            for passed, line in _STRETCH.findall(strip_ansi(chunk).removesuffix("\n") + "\n"):
+                if passed:
+                    names = passed.split(_BETWEEN_NAMES)
+                    transcript.feed_passed(names)
+                    number += len(names)
+                else:
+                    transcript.feed(line, number)
+                    number += 1
+    transcript.close(may_be_cut=True)
+    return transcript
+
+
 def _context(section: Section, locate: Locate) -> Context:
     source = locate(section.source) if section.source else None
     name = posixpath.basename(section.origin.replace("\\", "/")).rsplit("-", 1)[0]
+
+    def file_of(test: str) -> str | None:
+        if " " in test and (doctest := DOCTEST.fullmatch(test)):
+            return locate(doctest["file"])
+        return None if "::" in test else source
+
     return Context(
         label=source or name or "cargo test",
         locate=locate,
-        file_of=lambda module: source if module in {"", "test", "tests"} else None,
+        file_of=file_of,
         group=name,
     )

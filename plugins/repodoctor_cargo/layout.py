@@ -9,7 +9,7 @@ from repodoctor import Output
 from repodoctor_cargo.cases import Context
 from repodoctor_cargo.panics import is_library
 from repodoctor_cargo.section import Section
-from repodoctor_cargo.targets import DOC, FOLDERS, LIB, Target, library_of, module_file
+from repodoctor_cargo.targets import DOC, DOCTEST, FOLDERS, LIB, Target, library_of, module_file
 from repodoctor_rust.invocation import Option
 from repodoctor_rust.workspaces import Package, is_within, join
 
@@ -41,10 +41,18 @@ class Layout:
         target = self.target(section)
         folders = [package.directory for package in self.packages if package.name == target.package]
         source = target.source if target.flag != DOC else None
+        locate = cache(partial(self.locate, package_folders=folders))
+        file_of_module = cache(partial(module_file, self._project))
+
+        def file_of(test: str) -> str | None:
+            if doctest := DOCTEST.fullmatch(test):
+                return locate(doctest["file"])
+            return source and file_of_module(source, test.rpartition("::")[0])
+
         return Context(
             label=source or target.group or "cargo test",
-            locate=cache(partial(self.locate, package_folders=folders)),
-            file_of=cache(lambda module: source and module_file(self._project, source, module)),
+            locate=locate,
+            file_of=file_of,
             group=target.group,
         )
 

@@ -17,7 +17,7 @@ _MAX_ARGUMENT_BYTES = 500_000
 _ONE_THREAD = ("--test-threads", "1")
 
 
-def runs_for(suite: Suite, selection: Selection) -> list[Run]:
+def runs_for(project: Project, suite: Suite, selection: Selection) -> list[Run]:
     whole = Run(invocation=suite.data["invocation"])
     packages: Sequence[Package] = suite.data["packages"]
     if selection.tests:
@@ -31,7 +31,7 @@ def runs_for(suite: Suite, selection: Selection) -> list[Run]:
     runs = [whole]
     if selection.path:
         path = join(suite.directory, selection.path)
-        runs = [*_under(suite.data["project"], whole, packages, path)]
+        runs = [*_under(project, whole, packages, path)]
     if selection.name:
         runs = [evolve(_filtered(run, selection.name), containing=selection.name) for run in runs]
     return runs

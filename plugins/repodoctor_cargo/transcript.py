@@ -51,6 +51,14 @@ class Transcript:
                 self.spans.append(range(self._started_at, number + 1))
             self.reader = None
 
+    def feed_passed(self, names: list[str]) -> None:
+        """The same as feeding `test NAME ... ok` for each, only faster."""
+        rest = iter(names)
+        for name in rest:
+            self.feed(f"test {name} ... ok")
+            if self.reader and not self.reader.blocks:
+                self.reader.section.passed += rest
+
     def add(self, section: Section) -> None:
         """Take the announced binary's results from another reader."""
         self._announced = None

@@ -16,7 +16,7 @@ from repodoctor import (
 
 FRAMEWORK = "go"
 JSON_FORMAT = "go-json"
-_CONSOLE_SIGNS = ("\n=== RUN ", "--- FAIL: ", "\nok  ", "\nFAIL\t", "\nFAIL  ", "[no test files]")
+_CONSOLE_SIGNS = ("\n=== RUN ", "\n--- FAIL: ", "\nok  ", "\nFAIL", "\n?   ")
 
 
 @hookimpl

@@ -1,16 +1,17 @@
 """Reading what `go test` prints for people, with or without -v, among other programs' output."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain, pairwise
 from pathlib import Path
 
 from repodoctor import Status
-from repodoctor_go.transcript import Package, Test, Transcript
+from repodoctor_go.transcript import Package, Test, Transcript, chunks
 
-# Each line is matched with the line end before it, which is quick to search for.
 _MARKER = re.compile(
-    r"\n(?:=== (?P<verb>RUN|PAUSE|CONT|NAME)(?: +(?P<subject>\S+))?"
+    # Most tests pass and have no subtests. They take one step, whatever they print.
+    r"\n(?:=== RUN   (?P<quiet>\w++)(?:\n(?!=== |--- ).*+)*+"
+    r"\n--- PASS: (?P=quiet) \((?P<took>\d{1,9}\.\d+)s\)(?!\n +--- )"
+    r"|=== (?P<verb>RUN|PAUSE|CONT|NAME) *(?P<subject>\S*+)"
     r"|(?P<indent>[ \t]*+)--- (?P<result>PASS|FAIL|SKIP): (?P<test>\S+)"
     r" \((?P<seconds>-?\d{1,9}(?:\.\d+)?)(?:s| seconds)\)"
     r"|(?P<verdict>ok |FAIL|\? )[ \t]+(?P<package>\S+)[ \t]+"
@@ -19,8 +20,9 @@ _MARKER = re.compile(
     r"|# (?P<build>\S+)(?: \[\S+\])?(?:\n(?:# \[|\t|\S+\.\w+:[\d ]|vet: |package |/\S+: ).*)++"
     r")[ \t]*(?=\n|\Z)"
 )
+# The name of a subtest may hold anything, but a line that ends like JSON is an event.
 _GLUED = re.compile(
-    r"(?:--- (?:PASS|FAIL|SKIP): |=== RUN   )(\w+)(?:/\S*)?(?: \([\w. ]+\))?$", re.M
+    r'(?:--- (?:PASS|FAIL|SKIP): |=== RUN   )(\w+)(?:/\S*)?(?: \([\w. ]+\))?(?<!"})$', re.MULTILINE
 )
 _START_OF_MARKER = re.compile(r"\n(?:={1,3}|-{2,3}|=== [A-Z].*|--- [A-Z].*|FA?I?|FAIL\t.*)\n?\Z")
 _STATUSES = {
@@ -30,22 +32,14 @@ _STATUSES = {
     "ok ": Status.PASSED,
     "? ": Status.SKIPPED,
 }
-_CHUNK = 256 * 1024
 _LOOK_AHEAD = 64 * 1024
 
 
 def read(log: Path) -> Transcript:
     reader = _Reader()
-    for chunk, following in pairwise(chain(_chunks(log), [""])):
+    for chunk, following in pairwise(chain(chunks(log), [""])):
         reader.read(chunk, following)
     return reader.finish()
-
-
-def _chunks(log: Path) -> Iterator[str]:
-    """Whole lines, each with its line end before it. Only a huge line is split."""
-    with log.open(encoding="utf-8-sig", errors="replace") as file:
-        while text := file.read(_CHUNK):
-            yield "\n" + (text + file.readline(_CHUNK)).removesuffix("\n")
 
 
 class _Reader:
@@ -88,13 +82,22 @@ class _Reader:
         return transcript
 
     def _follow(self, marker: re.Match[str]) -> None:
-        name = marker["subject"] or marker["test"]
-        if self._is_forged(marker, name):
+        quiet, took, verb, subject, indent, result, name, seconds = marker.groups()[:8]
+        current = self._current
+        # An empty name after a verb means that no test is speaking.
+        about = name or quiet or subject
+        if current and not current.status and about != "" and self._is_forged(current, about):
             self._print(marker[0])
-        elif marker["verb"]:
-            self._progress(marker["verb"], name)
-        elif marker["result"]:
-            self._result(marker, name)
+        elif quiet:
+            self._current = self._verbose_package().add_passed(quiet, float(took))
+            self._results = [(0, self._current)]
+        elif verb == "RUN" and subject:
+            self._run(subject)
+        elif verb:
+            self._progress(verb, subject)
+        elif result:
+            if not self._result(len(indent.expandtabs(4)), _STATUSES[result], name, float(seconds)):
+                self._print(marker[0])
         elif marker["verdict"]:
             self._verdict(marker)
         elif marker["summary"]:
@@ -103,11 +106,8 @@ class _Reader:
         else:
             self._transcript.hear_build(marker["build"], f"{marker[0][1:]}\n")
 
-    def _is_forged(self, marker: re.Match[str], name: str | None) -> bool:
+    def _is_forged(self, current: Test, name: str | None) -> bool:
         """Whether a line is not about a running test, and one that is running ends later on."""
-        current = self._current
-        if current is None or current.status or (marker["verb"] and not name):
-            return False
         if name and name.partition("/")[0] in self._package.running:
             return False
         top = current.name.partition("/")[0]
@@ -116,40 +116,38 @@ class _Reader:
         before, found, _ = ahead.partition(f": {top} (")
         return bool(found) and before[-8:-4] == "--- " and f"=== RUN   {top}\n" not in before
 
-    def _progress(self, verb: str, name: str | None) -> None:
-        self._results.clear()
-        if verb == "RUN" and name:
-            # Results that no RUN announced, before one that does, have lost their start.
-            self._transcript.is_cut |= bool(self._package.tests and not self._package.is_verbose)
-            test = self._current = self._start(name)
-            self._transcript.is_cut |= "/" in name and test.parent is None
-            self._transcript.names_passes = self._package.is_verbose = True
-            return
-        known = self._package.running.get(name or "")
+    def _run(self, name: str) -> None:
+        self._current = self._verbose_package().start(name)
+        self._results = []
+        if self._current.parent is None and "/" in name:
+            self._transcript.is_cut = True
+
+    def _progress(self, verb: str, name: str) -> None:
+        self._results = []
+        known = self._package.running.get(name)
         self._transcript.is_cut |= bool(name and not known and not self._package.tests)
         if known:
             known.paused = verb == "PAUSE"
         self._current = known.parent if known and known.paused else known
 
-    def _result(self, marker: re.Match[str], name: str) -> None:
-        package, status = self._package, _STATUSES[marker["result"]]
-        indent = len(marker["indent"].expandtabs(4))
+    def _result(self, indent: int, status: Status, name: str, seconds: float) -> bool:
+        """Returns False for a line that is only quoted in a message."""
         while self._results and self._results[-1][0] >= indent:
             self._results.pop()
         enclosing = self._results[-1][1] if self._results else None
         if enclosing and not name.startswith(f"{enclosing.name}/"):
             enclosing = None
-        if (test := package.running.get(name)) is None:
+        if (test := self._package.running.get(name)) is None:
             if indent and not enclosing and "/" not in name:
-                return self._print(marker[0])  # Quoted in a message.
-            test = self._start(name)
+                return False
+            test = self._begun_package().start(name)
             self._transcript.is_cut |= status is not Status.FAILED or bool(indent and not enclosing)
         if enclosing:
             test.parent = enclosing
-        package.end(test, status, float(marker["seconds"]))
+        self._package.end(test, status, seconds)
         self._results.append((indent, test))
         self._current = test
-        return None
+        return True
 
     def _verdict(self, marker: re.Match[str]) -> None:
         if marker["remark"].endswith("failed]"):
@@ -164,15 +162,23 @@ class _Reader:
             self._transcript.packages.append(package)
         package.name, package.status = marker["package"], _STATUSES[marker["verdict"]]
         self._package, self._current = Package(), None
-        self._results.clear()
+        self._results = []
 
-    def _start(self, name: str) -> Test:
+    def _verbose_package(self) -> Package:
+        if self._package.summary or not self._package.is_verbose:
+            package = self._begun_package()
+            # Results that no RUN announced, before one that does, have lost their start.
+            self._transcript.is_cut |= bool(package.tests)
+            self._transcript.names_passes = package.is_verbose = True
+        return self._package
+
+    def _begun_package(self) -> Package:
         if self._package.summary:  # Test binaries that are run by hand get no verdict.
             self._package = Package()
         if not self._package.tests:
             self._transcript.packages.append(self._package)
             self._first_line = self._line(self._position) + 1
-        return self._package.start(name)
+        return self._package
 
     def _line(self, position: int) -> int:
         start, line = self._counted
@@ -198,7 +204,7 @@ class _Reader:
             return
         if current is None:
             self._package.printed.add(f"{text[1:]}\n")
-        elif current.status is None or current.name.startswith("Example"):
+        elif current.status is None or _is_failed_example(current):
             current.hear(f"{text[1:]}\n")
         else:
             self._print_under_results(text[1:].split("\n"))
@@ -215,3 +221,8 @@ class _Reader:
                 self._package.printed.add("\n".join([*lines[number:], ""]))
                 return
             self._results[-1][1].hear(f"{line}\n")
+
+
+def _is_failed_example(test: Test) -> bool:
+    """Its two outputs follow its result, with no indent."""
+    return test.status is Status.FAILED and test.name.startswith("Example")

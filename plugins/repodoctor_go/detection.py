@@ -10,14 +10,15 @@ from repodoctor import Project, Suite
 from repodoctor_go import FRAMEWORK
 from repodoctor_go.arguments import BUILD_FLAGS, Arguments, read_arguments
 from repodoctor_go.commands import as_package
-from repodoctor_go.recipes import Invocation, Recipe, find_recipe
+from repodoctor_go.invocations import Invocation
+from repodoctor_go.recipes import Recipe, Scripts, find_recipe
 from repodoctor_go.sources import declared_tests
 from repodoctor_golang import ECOSYSTEM
 from repodoctor_golang.install import Build
 from repodoctor_golang.modules import Module, find_modules, go_files, join, read_module
 
 RANK = 30
-_CONSTRAINT = re.compile(r"^//(?:go:build| \+build) (.*)", re.MULTILINE)
+_CONSTRAINT = re.compile(r"^//(go:build| \+build) (.*)", re.MULTILINE)
 _GOS_OWN_TAG = re.compile(
     r"go1\.\d+|goexperiment\..*|gc|cgo|race|unix|linux|darwin|windows|\w+bsd|dragonfly|solaris|illumos"
     r"|aix|plan9|android|ios|js|wasm|wasip1|zos|386|(?:amd|arm|loong|mips|ppc|riscv|s390)\w*"
@@ -28,16 +29,18 @@ _NAMED_AT_MOST = 3
 def detect(project: Project) -> list[Suite]:
     modules = find_modules(project)
     if not modules and any("/" not in path for path in project.find("*_test.go")):
-        modules = [read_module(project, ".")]  # A package inside a module.
+        # A package inside a module, or a project from before modules.
+        modules = [read_module(project, ".")]
     tested = {
         module: files
         for module in modules
         if (files := go_files(project, module.directory, "_test.go"))
     }
+    scripts = Scripts(project)
     return [
         suite
         for module in tested or modules[:1]
-        for suite in _suites(project, module, tested.get(module, []))
+        for suite in _suites(scripts, module, tested.get(module, []))
     ]
 
 
@@ -48,24 +51,25 @@ def adopt(project: Project, argv: tuple[str, ...]) -> Suite | None:
     return _suite(read_module(project, "."), Invocation(arguments=arguments), argv[0])
 
 
-def _suites(project: Project, module: Module, files: list[str]) -> list[Suite]:
-    recipe = find_recipe(project, module, files)
+def _suites(scripts: Scripts, module: Module, files: list[str]) -> list[Suite]:
+    project = scripts.project
+    recipe = find_recipe(scripts, module, files)
     suites: list[Suite] = []
     not_run = list(recipe.not_run)
     covered: set[str] = set()
     for invocation in recipe.invocations:
         reached = _reached(project, module, invocation.arguments, files)
         fresh = [file for file in reached if file not in covered]
-        if suites and not fresh:
+        if len(fresh) == len(reached) and (fresh or not suites):
+            suites.append(_suite(module, invocation))
+        elif fresh:
+            suites.append(_only(project, module, invocation, fresh, covered))
+        else:
             not_run.append(f"{invocation.text} (it repeats tests)")
-            continue
-        suite = _suite(module, invocation)
-        if len(fresh) < len(reached):
-            suite = _only(project, module, invocation, fresh)
-        suites.append(evolve(suite, step=len(suites), prepare=recipe.builds))
         covered.update(fresh)
     not_run += _left_out(module, recipe, [file for file in files if file not in covered])
-    return [evolve(suites[0], not_run=tuple(dict.fromkeys(not_run))), *suites[1:]]
+    first, *later = (evolve(s, step=n, prepare=recipe.builds) for n, s in enumerate(suites))
+    return [evolve(first, not_run=tuple(dict.fromkeys(not_run))), *later]
 
 
 def _suite(module: Module, invocation: Invocation, program: str = "go") -> Suite:
@@ -75,7 +79,7 @@ def _suite(module: Module, invocation: Invocation, program: str = "go") -> Suite
         framework=FRAMEWORK,
         ecosystem=ECOSYSTEM,
         directory=module.directory,
-        origin=invocation.origin or module.manifest,
+        origin=invocation.origin or (module.manifest if module.path else "*_test.go"),
         rank=RANK,
         argv=(program, "test", *arguments.words),
         env={**invocation.env, **({"GOWORK": "off"} if module.outside_workspace else {})},
@@ -87,11 +91,15 @@ def _suite(module: Module, invocation: Invocation, program: str = "go") -> Suite
     )
 
 
-def _only(project: Project, module: Module, invocation: Invocation, files: list[str]) -> Suite:
-    """Narrow a command to the tests that no earlier command ran."""
-    packages = tuple(dict.fromkeys(as_package(posixpath.dirname(file)) for file in files))
-    narrowed = evolve(invocation, arguments=evolve(invocation.arguments, packages=packages))
-    suite = _suite(module, narrowed)
+def _only(
+    project: Project, module: Module, invocation: Invocation, files: list[str], covered: set[str]
+) -> Suite:
+    """Narrow a command to the tests of `files`, which no earlier command ran."""
+    folders = dict.fromkeys(map(posixpath.dirname, files))
+    arguments = evolve(invocation.arguments, packages=tuple(map(as_package, folders)))
+    suite = _suite(module, evolve(invocation, arguments=arguments))
+    if folders.keys().isdisjoint(map(posixpath.dirname, covered)):
+        return suite
     names = (name for f in files for name in declared_tests(project, join(module.directory, f)))
     return evolve(suite, data={**suite.data, "functions": tuple(dict.fromkeys(names))})
 
@@ -114,12 +122,15 @@ def _matches(pattern: str, folder: str) -> bool:
 
 
 def _has_its_tags(source: str, tags: set[str]) -> bool:
-    """Whether a file's build constraint names no tag at all, or one that is set."""
-    constraint = _CONSTRAINT.search(source.partition("\npackage ")[0])
-    needed = set(re.findall(r"(?<![!\w.])[\w.]+", constraint[1] if constraint else ""))
-    own = {tag for tag in needed if not _GOS_OWN_TAG.fullmatch(tag)}
-    return (
-        not own or not own.isdisjoint(tags) or ("||" in (constraint or [""])[0] and own != needed)
+    """Whether a file builds with these of the project's tags. Go's own are not judged."""
+    if not (constraint := _CONSTRAINT.search(source.partition("\npackage ")[0])):
+        return True
+    return any(
+        all(
+            _GOS_OWN_TAG.fullmatch(tag) or (tag in tags) != bool(negated)
+            for negated, tag in re.findall(r"(!?)([\w.]+)", alternative)
+        )
+        for alternative in constraint[2].split(" " if constraint[1] == " +build" else "||")
     )
 
 

@@ -1,27 +1,48 @@
 """Reading the stream of `go test -json`."""
 
+import json
 import re
 from pathlib import Path
-from typing import Any
 
 from repodoctor import Status
-from repodoctor.text import json_lines
-from repodoctor_go.transcript import Package, Transcript
+from repodoctor_go.transcript import Package, Transcript, chunks
 
+# Go writes its keys in one order, and matching that is much faster than decoding each line.
+_ACTION = r'\n\{"Time":"[^"]*+","Action":'
+_SUBJECT = r'"Package":"([^"]*+)","Test":"([^"\\]++)"'
+_ELAPSED = r'"Elapsed":(\d++(?:\.\d++)?)\}(?!.)'
+_LINES = re.compile(
+    # A test that passes with no other's event in between, whatever it prints.
+    rf'{_ACTION}"run",({_SUBJECT})\}}(?:{_ACTION}"output",\1.*+)*+{_ACTION}"pass",\1,{_ELAPSED}'
+    # Any other event of a test.
+    rf'|{_ACTION}"([a-z]++)",{_SUBJECT}(?:\}}(?!.)|,{_ELAPSED}|,"Output":(".*+)(?<=\}}))'
+    r"|\n(.*+)"
+)
 _ENDINGS = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
-_PLAIN_BUILD_FAILURE = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
-_PIECE_OF_EVENT = re.compile(r'^\{"(?:T|A|Im|$)|^\{$|"(?:Action|Package|Test|Output|Elapsed)":')
+# These only say again what an event says.
+_REPETITIONS = ('"=== RUN ', '"=== PAUSE ', '"=== CONT ', '"--- PASS: ')
+_DECODER = json.JSONDecoder()
+_NUMBERS = (int, float)
+_BUILD_FAILURE = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
+_PIECE_OF_EVENT = re.compile(r'^\{(?:"(?:T|A|Im|$)|$)|"(?:Action|Package|Test|Output|Elapsed)":')
 
 
 def read(log: Path) -> Transcript:
     reader = _Reader()
-    for item in json_lines(log):
-        if isinstance(item, str):
-            reader.plain(item)
-        elif "Action" in item:
-            reader.event(item)
-    # A lone event is something that a test printed into a console log.
+    for chunk in chunks(log):
+        reader.read(chunk)
+    # A lone result is something that a test printed into a console log.
     return reader.transcript if reader.has_begun else Transcript()
+
+
+def _text(output: str) -> str:
+    """Decode the JSON string at the start of `output`."""
+    if output.startswith(_REPETITIONS):
+        return ""
+    try:
+        return str(_DECODER.raw_decode(output)[0])
+    except ValueError:
+        return output
 
 
 class _Reader:
@@ -32,62 +53,91 @@ class _Reader:
         self._announced: bool | None = None
         self._building = ""
 
-    def event(self, event: dict[str, Any]) -> None:
-        action, text = str(event["Action"]), str(event.get("Output", ""))
-        if action.startswith("build-"):
-            self.has_begun = True
-            self.transcript.hear_build(str(event.get("ImportPath")), text)
-            return
-        self.has_begun |= action in {"start", "run", "output"}
-        package = self._package(str(event.get("Package", "")), action)
-        if name := event.get("Test"):
-            self._of_test(package, str(name), action, text, event.get("Elapsed"))
-        elif action in _ENDINGS:
-            package.status = _ENDINGS[action]
-            package.failed_build = str(event.get("FailedBuild", "")) or package.failed_build
-            del self._packages[package.name]
-        elif text in {"PASS\n", "FAIL\n"}:
-            package.sum_up(text.strip())
-        elif _PLAIN_BUILD_FAILURE.match(text):
-            package.failed_build = package.name
-        else:
-            package.printed.add(text)
+    def read(self, chunk: str) -> None:
+        for found in _LINES.findall(chunk):
+            if found[0]:
+                _, package, name, elapsed = found[:4]
+                known = self._packages.get(package) or self._open(package, "run")
+                known.add_passed(name, float(elapsed))
+            elif found[4]:
+                action, package, name, elapsed, output = found[4:9]
+                seconds = float(elapsed) if elapsed else None
+                self._of_test(action, package, name, output and _text(output), seconds)
+            else:
+                self._unusual(found[9])
 
-    def plain(self, line: str) -> None:
-        """Before Go 1.24, build errors are plain text among the events."""
-        if line.startswith("# "):
-            self._building = line[2:]
-        elif failure := _PLAIN_BUILD_FAILURE.match(line):
-            package = self._packages.get(failure[1]) or self.transcript.add_package(failure[1])
-            package.status, package.failed_build = Status.FAILED, package.name
-            return
-        elif _PIECE_OF_EVENT.search(line):
-            self.transcript.is_cut = True
-            return
-        if self._building:
-            self.transcript.hear_build(self._building, f"{line}\n")
-
-    def _package(self, name: str, action: str) -> Package:
-        self._building = ""
-        if name not in self._packages:
-            self._packages[name] = self.transcript.add_package(name)
-            # Since Go 1.20 each package is announced, so one that is not has lost its start.
-            is_announced = action == "start"
-            self.transcript.is_cut |= self._announced is (not is_announced)
-            self._announced = is_announced
-        return self._packages[name]
-
-    def _of_test(self, package: Package, name: str, action: str, text: str, elapsed: Any) -> None:
-        test = package.running.get(name)
+    def _of_test(
+        self, action: str, package_name: str, name: str, text: str, elapsed: float | None
+    ) -> None:
+        package = self._packages.get(package_name) or self._open(package_name, action)
         if action == "run":
             package.start(name)
-        elif action in _ENDINGS:
-            self.transcript.is_cut |= test is None and not name.startswith("Benchmark")
-            duration = elapsed if isinstance(elapsed, int | float) else None
-            package.end(test or package.start(name), _ENDINGS[action], duration)
+            return
+        test = package.running.get(name)
+        if status := _ENDINGS.get(action):
+            if test is None:
+                self.transcript.is_cut |= not name.startswith("Benchmark")
+            package.end(test or package.start(name), status, elapsed)
         elif test is None:
             package.printed.add(text)
-        elif action == "output":
+        elif text:
             test.hear(text)
+        elif action in {"pause", "cont"}:
+            test.paused = action == "pause"
+
+    def _of_package(self, action: str, name: str, text: str, failed_build: str) -> None:
+        package = self._packages.get(name) or self._open(name, action)
+        if action in _ENDINGS:
+            package.status = _ENDINGS[action]
+            package.failed_build = failed_build or package.failed_build
+            del self._packages[name]
+        elif text in {"PASS\n", "FAIL\n"}:
+            package.sum_up(text.strip())
+        elif _BUILD_FAILURE.match(text):
+            package.failed_build = name
         else:
-            test.paused = action == "pause" or (test.paused and action != "cont")
+            package.printed.add(text)
+
+    def _unusual(self, line: str) -> None:
+        try:
+            event = json.loads(line) if line.startswith("{") else {}
+        except (ValueError, RecursionError):
+            event = {}
+        if "Action" not in event:
+            self._plain(line)
+            return
+        action, package, name, text, import_path, failed_build = (
+            str(event.get(key, ""))
+            for key in ("Action", "Package", "Test", "Output", "ImportPath", "FailedBuild")
+        )
+        if action.startswith("build-"):
+            self.has_begun = True
+            self.transcript.hear_build(import_path, text)
+        elif name:
+            elapsed = event.get("Elapsed")
+            self._of_test(
+                action, package, name, text, elapsed if type(elapsed) in _NUMBERS else None
+            )
+        else:
+            self._of_package(action, package, text, failed_build)
+
+    def _plain(self, line: str) -> None:
+        """Before Go 1.24, build errors are plain text among the events."""
+        if failure := _BUILD_FAILURE.match(line):
+            package = self._packages.get(failure[1]) or self.transcript.add_package(failure[1])
+            package.status, package.failed_build = Status.FAILED, package.name
+        elif _PIECE_OF_EVENT.search(line):
+            self.transcript.is_cut = True
+        elif line.startswith("# "):
+            self._building = line[2:]
+        elif self._building and line:
+            self.transcript.hear_build(self._building, f"{line}\n")
+
+    def _open(self, name: str, action: str) -> Package:
+        self._packages[name] = self.transcript.add_package(name)
+        self.has_begun |= action not in _ENDINGS
+        # Since Go 1.20 each package is announced, so one that is not has lost its start.
+        is_announced = action == "start"
+        self.transcript.is_cut |= self._announced is (not is_announced)
+        self._announced = is_announced
+        return self._packages[name]

@@ -1,173 +1,111 @@
-"""The `go test` commands of a module's Makefile or CI workflow."""
+"""How a module is tested, according to its Makefile or CI workflow."""
 
-import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cached_property
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from repodoctor import Command, Project
-from repodoctor_go.arguments import (
-    EVERYTHING,
-    REPORTING_FLAGS,
-    UNSTEADY_FLAGS,
-    Arguments,
-    read_arguments,
-)
-from repodoctor_go.commands import as_package
+from repodoctor_go.arguments import EVERYTHING, Arguments
+from repodoctor_go.invocations import Invocation, is_cross_build, read_invocation, variables
 from repodoctor_golang.modules import Module, go_files, join
 from repodoctor_golang.toolchain import c_compiler
 from repodoctor_recipes import Step, ci_jobs, make_steps
 
 _TARGETS = ("test", "tests", "test-unit", "unit-test", "unit-tests", "unittest", "unit", "check")
-_GO = re.compile(r"go|richgo|gotip|\$\((?:which|command -v) go\)|\$[{(]?GO\w*(?::-go)?[})]?")
-_LINTER = re.compile(r"\bgo (?:vet|fmt)\b|\bgofmt\b|\bgoimports\b|\bstaticcheck\b|lint\b")
-# These are the user's or the sandbox's to choose.
-_NOT_THE_PROJECTS = re.compile(
-    r"PATH|HOME|CC|CXX|GO111MODULE|GO(?:PATH|BIN|ROOT|CACHE|MODCACHE|TOOLCHAIN|PRIVATE|OS|ARCH|FLAGS)"
-    r"|GO(?:NO)?(?:PROXY|SUMDB)|GO_?VERSION|GOCOVERDIR"
-)
-_EXCLUSION = re.compile(r"""grep +-\w*v\w* +(?:-[Ee] +)?['"]?([\w/|\\.-]+)""")
+_LINTER = re.compile(r"go (?:vet|fmt)\b|\S*(?:gofmt|gofumpt|goimports|staticcheck|lint)\b")
 _GENERATOR = re.compile(r"^//go:generate (.*)", re.MULTILINE)
-
-
-@frozen(kw_only=True)
-class Invocation:
-    arguments: Arguments
-    env: Mapping[str, str] = field(factory=dict, hash=False)
-    origin: str = ""
-
-    @property
-    def text(self) -> str:
-        return str(Command(argv=("go", "test", *self.arguments.words)))
+_PREREQUISITES = re.compile(r"^test *:(?!=)(.*)", re.MULTILINE)
+_FIXTURE = re.compile(r"(?:\w[\w.-]*/)*(?:testdata|fixtures)/[\w./-]+")
+_PLAIN = Invocation(arguments=Arguments(packages=(EVERYTHING,)))
 
 
 @frozen(kw_only=True)
 class Recipe:
-    invocations: tuple[Invocation, ...] = (Invocation(arguments=Arguments(packages=(EVERYTHING,))),)
-    builds: tuple[Command, ...] = ()
+    invocations: tuple[Invocation, ...]
+    builds: tuple[Command, ...]
     not_run: tuple[str, ...] = ()
 
 
-def find_recipe(project: Project, module: Module, test_files: list[str]) -> Recipe:
+class Scripts:
+    """A repository's scripts that may run tests, read once for all its modules."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def for_module(self, module: Module) -> Iterator[list[Step]]:
+        """Likeliest first."""
+        if module.directory != ".":
+            yield from self._make_targets(module.directory)
+        yield from self._at_root
+
+    @cached_property
+    def _at_root(self) -> list[list[Step]]:
+        jobs = (job.steps for job in ci_jobs(self.project))
+        expanded = ([inner for step in steps for inner in self._expand(step)] for steps in jobs)
+        return [*self._make_targets("."), *expanded]
+
+    def _make_targets(self, directory: str) -> Iterator[list[Step]]:
+        return (make_steps(self.project, target, directory) for target in _TARGETS)
+
+    def _expand(self, step: Step) -> Iterator[Step]:
+        if step.argv[0] != "make":
+            yield step
+            return
+        for target in step.argv[1:]:
+            for inner in make_steps(self.project, target, step.directory):
+                yield evolve(inner, env={**step.env, **inner.env})
+
+
+def find_recipe(scripts: Scripts, module: Module, test_files: list[str]) -> Recipe:
     """The first script that tests this module, or else a plain `go test ./...`."""
-    for steps in _scripts(project, module):
-        found = {n: call for n, s in enumerate(steps) if (call := _test(s, module, test_files))}
+    project = scripts.project
+    fixtures = tuple(_fixture_builds(project, module))
+    for steps in scripts.for_module(module):
+        found = {
+            number: invocation
+            for number, step in enumerate(steps)
+            if (invocation := read_invocation(step, module, test_files))
+        }
         if not found:
             continue
         # What always runs, and runs the most, goes first. Later ones only add to it.
         order = sorted(found, key=lambda n: (steps[n].conditional, _narrowness(found[n])))
-        invocations = [found[n] for n in order]
-        builds = [s for s in steps[: min(found)] if _is_needed_build(project, module, s)]
-        not_run = [step.text for step in steps if _LINTER.search(" ".join(step.argv[:3]))]
-        if not c_compiler() and any("race" in call.arguments.flags for call in invocations):
+        invocations = [found[number] for number in order]
+        builds = [
+            Command(argv=step.argv, env=variables(step))
+            for step in steps[: min(found)]
+            if _is_needed_build(project, module, step)
+        ]
+        not_run = [step.text for step in steps if _LINTER.match(" ".join(step.argv))]
+        if not c_compiler() and any("race" in each.arguments.flags for each in invocations):
             not_run.append("The race detector (it needs a C compiler)")
             invocations = [evolve(i, arguments=i.arguments.without({"race"})) for i in invocations]
         return Recipe(
-            invocations=tuple(invocations),
-            builds=tuple(Command(argv=("go", *s.argv[1:]), env=_variables(s)) for s in builds),
-            not_run=tuple(not_run),
+            invocations=_merged(invocations), builds=(*fixtures, *builds), not_run=tuple(not_run)
         )
-    return Recipe()
+    return Recipe(invocations=(_PLAIN,), builds=fixtures)
 
 
-def _scripts(project: Project, module: Module) -> Iterator[list[Step]]:
-    for directory in dict.fromkeys((module.directory, ".")):
-        for target in _TARGETS:
-            yield make_steps(project, target, directory)
-    for job in ci_jobs(project):
-        yield [inner for step in job.steps for inner in _through_make(project, step)]
-
-
-def _through_make(project: Project, step: Step) -> Iterator[Step]:
-    if step.argv[0] != "make":
-        yield step
-        return
-    for target in step.argv[1:]:
-        for inner in make_steps(project, target, step.directory):
-            yield evolve(inner, env={**step.env, **inner.env})
-
-
-def _test(step: Step, module: Module, test_files: list[str]) -> Invocation | None:
-    """The step's test command, if it runs tests of this module on this machine."""
-    words = _test_words(step.argv)
-    if words is None or step.env.get("GOOS", "linux") != "linux":
-        return None
-    if step.env.get("GOARCH", "amd64") != "amd64" and "$" not in step.env["GOARCH"]:
-        return None
-    given = read_arguments([*step.env.get("GOFLAGS", "").split(), *words])
-    selects_none = given.flags.get("run") and "bench" in given.flags
-    if not given.runs_tests or selects_none or "exec" in given.flags:
-        return None
-    directory = join(step.directory, given.flags.get("C") or ".")
-    if not (packages := _packages(given, directory, module, test_files)):
-        return None
-    unknown = {name for name, value in given.flags.items() if _is_unknown(value or "")}
-    arguments = given.without(REPORTING_FLAGS | UNSTEADY_FLAGS | unknown | {"C"})
-    rest = () if any(map(_is_unknown, given.rest)) else given.rest
-    arguments = evolve(arguments, packages=packages, rest=rest)
-    return Invocation(arguments=arguments, env=_variables(step), origin=step.origin)
-
-
-def _test_words(argv: tuple[str, ...]) -> tuple[str, ...] | None:
-    if _GO.fullmatch(argv[0].rpartition("/")[2]) and argv[1:2] == ("test",):
-        return argv[2:]
-    if (
-        any("gotestsum" in word for word in argv[:3])
-        and "install" not in argv
-        and "get" not in argv
-    ):
-        return argv[argv.index("--") + 1 :] if "--" in argv else (EVERYTHING,)
-    return None
-
-
-def _is_unknown(word: str) -> bool:
-    return bool(re.search(r"\$[({\w]|`", word))
-
-
-def _packages(
-    given: Arguments, directory: str, module: Module, test_files: list[str]
-) -> tuple[str, ...]:
-    """The command's packages that are in this module, from the module's folder."""
-    named = [word for word in given.packages if not _is_unknown(word)]
-    computed = [word for word in given.packages if _is_unknown(word)]
-    if not named and directory == module.directory:
-        excluded = [text for word in computed for text in _EXCLUSION.findall(word)]
-        # With no packages at all, they may come from a variable that we could not read.
-        return _all_but(excluded, module, test_files)
-    packages = []
-    for word in named:
-        if module.path and f"{word}/".startswith(f"{module.path}/"):
-            path = join(f".{word.removeprefix(module.path)}")
-        else:
-            path = posixpath.relpath(join("/", directory, word), join("/", module.directory))
-        folder = path.removesuffix("...").rstrip("/")
-        if folder in {"", "."} or any(file.startswith(f"{folder}/") for file in test_files):
-            packages.append(as_package(path))
-    return tuple(packages)
-
-
-def _all_but(excluded: list[str], module: Module, test_files: list[str]) -> tuple[str, ...]:
-    """What `go list ./... | grep -v` leaves."""
-    texts = [part for text in excluded for part in text.replace("\\", "").split("|") if part]
-    folders = dict.fromkeys(map(posixpath.dirname, test_files))
-    kept = [f for f in folders if not any(text in join(module.path, f) for text in texts)]
-    return (EVERYTHING,) if len(kept) == len(folders) else tuple(map(as_package, kept))
-
-
-def _narrowness(invocation: Invocation) -> tuple[bool, bool, bool]:
+def _narrowness(invocation: Invocation) -> tuple[bool, ...]:
     flags = invocation.arguments.flags
-    return "run" in flags, "short" in flags, "race" in flags
+    # The race detector runs the same tests, and finds more.
+    return "run" in flags, "short" in flags, "race" not in flags
 
 
-def _variables(step: Step) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in step.env.items()
-        if not _NOT_THE_PROJECTS.fullmatch(name)
-        and not _is_unknown(value)
-        and (name != "CGO_ENABLED" or c_compiler())
-    }
+def _merged(invocations: list[Invocation]) -> tuple[Invocation, ...]:
+    """Commands that differ only in their packages become one."""
+    merged: dict[str, Invocation] = {}
+    for each in invocations:
+        key = repr((evolve(each.arguments, packages=()), each.env))
+        first = merged.setdefault(key, each)
+        packages = dict.fromkeys(first.arguments.packages + each.arguments.packages)
+        arguments = evolve(
+            first.arguments, packages=(EVERYTHING,) if EVERYTHING in packages else tuple(packages)
+        )
+        merged[key] = evolve(first, arguments=arguments)
+    return tuple(merged.values())
 
 
 def _is_needed_build(project: Project, module: Module, step: Step) -> bool:
@@ -175,9 +113,17 @@ def _is_needed_build(project: Project, module: Module, step: Step) -> bool:
     if step.directory != module.directory or step.needs_shell or step.conditional:
         return False
     if step.argv[:2] == ("go", "build"):
-        return "-o" in step.argv and step.env.keys().isdisjoint({"GOOS", "GOARCH"})
+        return "-o" in step.argv and not is_cross_build(step)
     if step.argv[:2] != ("go", "generate"):
         return False
     paths = (join(module.directory, file) for file in go_files(project, module.directory))
     generators = [line for path in paths for line in _GENERATOR.findall(project.read_text(path))]
     return all(re.match(r"go run (?:\.|\S+\.go\b)", line) for line in generators)
+
+
+def _fixture_builds(project: Project, module: Module) -> Iterator[Command]:
+    """Test data that `make test` unpacks or generates first."""
+    for line in _PREREQUISITES.findall(project.read_text(join(module.directory, "Makefile"))):
+        for target in filter(_FIXTURE.fullmatch, line.split()):
+            if not project.is_file(join(module.directory, target)):
+                yield Command(argv=("make", target))

@@ -4,6 +4,8 @@ The readers of JSON events and of console logs both build this, and nothing else
 """
 
 import re
+from collections.abc import Iterator
+from pathlib import Path
 
 from attrs import Factory, define
 
@@ -13,6 +15,20 @@ CRASH_START = re.compile(
     r"^(?:panic: |fatal error: |runtime: goroutine stack exceeds |SIG[A-Z]+: )", re.MULTILINE
 )
 _KEPT = 32 * 1024
+_CHUNK = 256 * 1024
+
+
+def chunks(log: Path) -> Iterator[str]:
+    """Whole lines, each with a line end before it, which is quick to search for.
+
+    Only the start of a huge line is kept.
+    """
+    with log.open(encoding="utf-8-sig", errors="replace") as file:
+        while text := file.read(_CHUNK):
+            rest = skipped = file.readline(_CHUNK)
+            while skipped and not skipped.endswith("\n"):
+                skipped = file.readline(_CHUNK)
+            yield f"\n{text}{rest}".removesuffix("\n")
 
 
 class Printed:
@@ -51,8 +67,9 @@ class Test:
     """The subtest that ended last."""
 
     def hear(self, text: str) -> None:
-        self.printed = self.printed or Printed()
-        self.printed.add(text)
+        if self.status is None or self.status is Status.FAILED:
+            self.printed = self.printed or Printed()
+            self.printed.add(text)
 
     @property
     def text(self) -> str:
@@ -82,14 +99,22 @@ class Package:
         self.tests.append(test)
         return test
 
+    def add_passed(self, name: str, duration: float) -> Test:
+        """`start` and `end` in one quick step."""
+        test = Test(name, self._parent(name) if "/" in name else None, Status.PASSED, duration)
+        self.tests.append(test)
+        if test.parent:
+            test.parent.last_child = test
+        self.last = test
+        return test
+
     def end(self, test: Test, status: Status, duration: float | None) -> None:
         self.running.pop(test.name, None)
         test.status, test.duration = status, duration
         if test.parent:
             test.parent.last_child = test
-        # Old versions give a crash to the test that ended before it, so its text stays a while.
-        if self.last and self.last.status is not Status.FAILED:
-            self.last.printed = None
+        if status is not Status.FAILED:
+            test.printed = None
         self.last = test
 
     def sum_up(self, summary: str) -> None:

@@ -6,7 +6,14 @@ from attrs import frozen
 
 from repodoctor import Command, Install, InstallStep, Project, Suite
 from repodoctor_golang import settings, toolchain
-from repodoctor_golang.modules import Module, directives, go_files, join, read_module
+from repodoctor_golang.modules import (
+    Module,
+    directives,
+    go_files,
+    guess_module_path,
+    join,
+    read_module,
+)
 
 _IMPORTS_C = re.compile(r'^import "C"', re.MULTILINE)
 
@@ -29,8 +36,12 @@ def plan(project: Project, suite: Suite) -> Install:
         env["GOWORK"] = "off"
     return Install(
         directory=module.directory,
-        origin=module.workspace or module.manifest,
-        steps=(_fetch(module, build, suite), _compile(build, suite)),
+        origin=module.workspace or (module.manifest if module.path else "no go.mod"),
+        steps=(
+            *_make_module(project, module),
+            _fetch(module, build, suite),
+            _compile(build, suite),
+        ),
         toolchains=(chosen,),
         env=env,
         test_env={"GOPROXY": "off"},
@@ -44,9 +55,17 @@ def plan(project: Project, suite: Suite) -> Install:
     )
 
 
+def _make_module(project: Project, module: Module) -> tuple[InstallStep, ...]:
+    """Give a project from before modules a go.mod, with the language rules of its time."""
+    if project.is_file(module.manifest):
+        return ()
+    steps = (("init", guess_module_path(project)), ("edit", "-go=1.17"), ("tidy", "-e"))
+    return tuple(InstallStep(commands=(Command(argv=("go", "mod", *step)),)) for step in steps)
+
+
 def _fetch(module: Module, build: Build, suite: Suite) -> InstallStep:
     """Listing the tests' imports downloads just those, where go.mod may name far more."""
-    strict = ("go", "list", "-f=", "-deps", "-test", *build.flags, *build.packages)
+    strict = ("go", "list", "-deps", "-test", *build.flags, *build.packages)
     loose = (*strict[:2], "-mod=mod", *strict[2:])
     return InstallStep(
         commands=(

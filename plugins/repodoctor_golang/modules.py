@@ -1,12 +1,15 @@
 """What go.mod and go.work files say."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from attrs import frozen
 
 from repodoctor import Project
+
+_HOSTED_PATH = re.compile(r'"(\w[\w-]*\.[\w.-]+/[\w./-]+)"')
 
 
 @frozen(kw_only=True)
@@ -83,3 +86,14 @@ def go_files(project: Project, directory: str, suffix: str = ".go") -> list[str]
         for path in inside
         if path.endswith(suffix) and not path.startswith(nested) and not is_ignored(path)
     ]
+
+
+def guess_module_path(project: Project) -> str:
+    """The path under which a project with no go.mod imports itself."""
+    name = f"/{project.root.name}/"
+    for file in go_files(project, "."):
+        for path in _HOSTED_PATH.findall(project.read_text(file)):
+            owner, found, _ = f"{path}/".partition(name)
+            if found:
+                return owner + name.rstrip("/")
+    return "example.com/project"

@@ -179,7 +179,7 @@ def _pip_attempts(
     """The strictest first."""
     editable = [word for path in wanted.projects for word in ("-e", path)]
     unbuilt = [line for m in manifests if not m.is_package for line in m.dependencies]
-    lines = [*unbuilt, *wanted.declared, *wanted.others]
+    lines = [*dict.fromkeys([*unbuilt, *wanted.declared, *wanted.others])]
     if pins:
         constraints = f"-c {uv.file('locked', pins)}"
         yield uv.pip("wanted", [*lines, constraints], *editable, note=f"versions from {lock}")

@@ -25,6 +25,10 @@ _UNWANTED = re.compile(
     r"|junit-?xml|junit-prefix|html|self-contained-html|json-report[\w-]*|report-log|alluredir"
     r"|basetemp|parallel|splits|group|splitting-algorithm|shard-id|num-shards|cov-report)"
 )
+_FOR_TOOLS = re.compile(
+    r"(?:UV|PIP|TOX|POETRY|PDM|HATCH|CODECOV|COVERALLS|VIRTUAL)(?:_|ENV)|\w*(?:COLOR|COVERAGE)"
+    r"|PYTHON(?:_|DONTWRITE|UNBUFFERED)|(?:PATH|HOME|PYTHON|OS)$"
+)
 _COVERAGE = re.compile(r"--(?:no-)?cov[\w-]*")
 _FLAGS = re.compile(
     r"-[xvqslb]+|-[rnWkpom]\S+|--(?:no-?[\w-]+|strict[\w-]*|disable-[\w-]+|doctest-(?:modules|plus)"
@@ -77,14 +81,7 @@ def variables_of(step: Step) -> dict[str, str]:
     return {
         name: text
         for name, text in filled.items()
-        if re.fullmatch(r"[A-Za-z_]\w*", name)
-        and not re.match(
-            r"(?:UV|PIP|TOX|POETRY|PDM|HATCH|COVERAGE|CODECOV|COVERALLS)(?:_|ENV)|\w*COLOR|PATH$"
-            r"|HOME$|VIRTUAL_ENV$|PYTHON(?:_\w+)?$|OS$",
-            name,
-        )
-        and text
-        and not _is_unknown(text)
+        if text and name.isidentifier() and not _FOR_TOOLS.match(name) and not _is_unknown(text)
     }
 
 

@@ -90,7 +90,9 @@ def tox_steps(project: Project, directory: str, asked: Sequence[str] = ()) -> li
     known = [name for name in asked if name in {*declared, *named} and not _python_of(name)]
     spare = ["py", *(name for name in named if re.fullmatch(r"(?:py|unit)?-?(?:tests?)?", name))]
     for name in [*known, *sorted(declared, key=_preference)[:50], *spare]:
-        steps = list(_steps(project, _Environment(sections, name), directory, f"{path}: {name}"))
+        steps = list(
+            _steps(project, _Environment(sections, name), directory, f"{path}: tox -e {name}")
+        )
         if any(recognise(step.argv) for step in steps):
             return steps
     return []

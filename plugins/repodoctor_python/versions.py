@@ -35,7 +35,6 @@ def choose_python(project: Project, manifest: Manifest, steps: Iterable[Step]) -
     """The first source that names versions decides, within what the project requires."""
     required = _specifiers(manifest.python)
     allowed = [m for m in range(_OLDEST, 40) if any(f"3.{m}.{p}" in required for p in (0, 99))]
-    limits = [str(clause) for clause in required if clause.version.count(".") > 1]
     for texts, origin in _sources(project, manifest, steps):
         named = [found for text in texts if (found := _VERSION.fullmatch(text.strip()))]
         if named:
@@ -43,7 +42,7 @@ def choose_python(project: Project, manifest: Manifest, steps: Iterable[Step]) -
             minors = {max(int(found[2]) * (found[1] == "3"), _OLDEST) for found in named}
             if "3.x" in texts:
                 minors |= {m for m in allowed if max(minors) < m <= sys.version_info.minor}
-            versions = [",".join([f"==3.{m}.*", *sorted(limits)]) for m in allowed if m in minors]
+            versions = [_series(minor, required) for minor in allowed if minor in minors]
             if versions:
                 return Toolchain(runtime=PYTHON, versions=tuple(versions), origin=origin)
     if allowed and required:
@@ -76,6 +75,11 @@ def _sources(
     yield tox_pythons(project, manifest.directory)
     versions = [text.rpartition(" ")[2] for text in manifest.classifiers if "Python ::" in text]
     yield versions, f"{manifest.origin}: classifiers"
+
+
+def _series(minor: int, required: SpecifierSet) -> str:
+    limits = (str(clause) for clause in required if clause.version.startswith(f"3.{minor}."))
+    return ",".join([f"==3.{minor}.*", *sorted(limits)])
 
 
 def _specifiers(text: str) -> SpecifierSet:

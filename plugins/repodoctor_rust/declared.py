@@ -8,7 +8,7 @@ from itertools import pairwise
 from attrs import evolve, frozen
 
 from repodoctor import Project
-from repodoctor_recipes import Job, Step, ci_jobs, make_steps
+from repodoctor_recipes import Job, Step, ci_jobs, make_steps, split_script
 from repodoctor_rust.invocation import Invocation, read_invocation, values
 from repodoctor_rust.workspaces import join
 
@@ -27,6 +27,9 @@ _KEPT_OPTIONS = frozenset({"--release", "--profile"})
 # The others tune CI's own builds and logs, or turn a newer compiler's warnings into errors.
 _TOOL_VARIABLE = re.compile(
     r"(?:CARGO|RUST(?!_TEST_THREADS|_MIN_STACK)|SCCACHE|CLICOLOR).*|PATH|HOME"
+)
+_VARIABLE = re.compile(
+    r"\$\{\{.*?\}\}|\$(?P<plain>\w+|@)|\$\{(?P<braced>\w+|@)(?::?-(?P<default>[^}]*))?\}"
 )
 _CFG = re.compile(r"--cfg[ =]\S+")
 _SPECIAL_BUILD = re.compile(r"-Z|\bloom\b|sanitizer")
@@ -49,7 +52,7 @@ def declared_tests(project: Project) -> list[Declared]:
     """The commands that run whole packages' tests on this platform, likeliest first."""
     found = [*_among(make_steps(project, "test"), nightly=False)]
     for job in ci_jobs(project):
-        steps = [inner for step in job.steps for inner in _through_make(project, step)]
+        steps = [inner for step in job.steps for inner in _opened(project, step)]
         channels = job_channels(job)
         is_nightly = bool(channels) and all(name.startswith("nightly") for name in channels)
         found += _among(steps, nightly=is_nightly)
@@ -64,19 +67,40 @@ def job_channels(job: Job) -> list[str]:
             keys = ("toolchain", "rust-version", "channel")
             given = [value for key in keys for value in inputs.get(key, ())]
             named += given or [action.partition("@")[2]]
-    named += (word for step in job.steps if step.argv[0] == "rustup" for word in step.argv)
+    if by_rustup := [word for step in job.steps if step.argv[0] == "rustup" for word in step.argv]:
+        # Steps hold only the first value of a matrix.
+        named += by_rustup + [
+            v for row in getattr(job, "matrix", {}).values() if row[0] in by_rustup for v in row
+        ]
     return [name for name in named if _VERSION.fullmatch(name)]
 
 
-def _through_make(project: Project, step: Step) -> list[Step]:
-    program, *targets = step.argv
-    if program != "make":
+def _opened(project: Project, step: Step) -> list[Step]:
+    """The steps behind a call of make or of one of the repository's shell scripts."""
+    words = step.argv[1:] if step.argv[0] in {"sh", "bash"} else step.argv
+    env = dict(step.env)
+    if words[:1] == ("make",):
+        found = [inner for name in words[1:] for inner in make_steps(project, name, step.directory)]
+    elif words and words[0].endswith(".sh"):
+        path = join(step.directory, words[0])
+        found = split_script(project.read_text(path), directory=step.directory, origin=path)
+        env |= {str(position): word for position, word in enumerate(words)}
+    else:
         return [step]
     return [
-        evolve(inner, env={**step.env, **inner.env}, conditional=step.conditional)
-        for target in targets
-        for inner in make_steps(project, target, step.directory)
+        evolve(
+            inner,
+            env=env | {name: _expand(text, env) for name, text in inner.env.items()},
+            conditional=step.conditional or inner.conditional,
+            origin=step.origin,
+        )
+        for inner in found
     ]
+
+
+def _expand(text: str, env: Mapping[str, str]) -> str:
+    """A variable that only CI can fill in is usually empty on its main platform."""
+    return _VARIABLE.sub(lambda m: env.get(m["plain"] or m["braced"]) or m["default"] or "", text)
 
 
 def _among(steps: list[Step], *, nightly: bool) -> Iterator[Declared]:
@@ -97,9 +121,12 @@ def _among(steps: list[Step], *, nightly: bool) -> Iterator[Declared]:
 
 
 def _as_cargo_test(step: Step) -> list[str]:
-    # A whole word that only CI can fill in is usually empty on its main platform.
-    program, *words = (word for word in (*step.argv, "") if not re.match(r"\$[{A-Z]", word))
-    words = [word for word in words if word and not word.startswith("+$")]
+    expanded = []
+    for written, word in zip(step.words, step.argv, strict=True):
+        text = _expand(word, step.env)
+        expanded += (text.split() or [""]) if "$" in written and '"' not in written else [text]
+    program, *words = expanded
+    words = [word for word in words if word != "+"]
     if program != "cargo" or not _WRAPPER.match(text := " ".join(words)):
         return [program, *words]
     kept = [
@@ -118,15 +145,19 @@ def _is_general(invocation: Invocation, step: Step) -> bool:
     return not (
         invocation.filters
         or flags & {"--ignored", "-Z"}
-        or any("x86_64-unknown-linux" not in t for t in values(invocation.options, "--target"))
+        or any("linux" not in t for t in values(invocation.options, "--target"))
         or any(len(option) > 1 for option in invocation.targets)
-        or any(re.search(r"[$`]|^$|^-", value) for _, *given in named for value in given)
+        or any(re.search(r"[$`]|^$", value) for _, *given in named for value in given)
         or _SPECIAL_BUILD.search(step.env.get("RUSTFLAGS", ""))
     )
 
 
 def _environment(step: Step) -> dict[str, str]:
-    literal = {name: text for name, text in step.env.items() if not re.search("[$`]", text)}
+    literal = {
+        name: text
+        for name, text in step.env.items()
+        if not re.search("[$`]", text) and name.isupper() and text
+    }
     env = {name: text for name, text in literal.items() if not _TOOL_VARIABLE.fullmatch(name)}
     for name in ("RUSTFLAGS", "RUSTDOCFLAGS"):
         if flags := _CFG.findall(literal.get(name, "")):

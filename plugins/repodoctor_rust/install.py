@@ -14,6 +14,8 @@ from repodoctor_rust.toolchain import choose
 from repodoctor_rust.workspaces import join, read_workspace
 
 _LOCK = "Cargo.lock"
+# Not the sources that cargo unpacks from these: it would not notice a file missing there.
+_DOWNLOADS = ("~/.cargo/registry/index", "~/.cargo/registry/cache", "~/.cargo/git/db")
 
 
 def plan(project: Project, suite: Suite) -> Install:
@@ -40,7 +42,7 @@ def plan(project: Project, suite: Suite) -> Install:
         hosts=user.hosts,
         git_hosts=repository_hosts(project, workspace),
         readable=user.readable,
-        caches=("~/.cargo/registry", "~/.cargo/git", join(suite.directory, "target")),
+        caches=(*_DOWNLOADS, join(suite.directory, "target")),
         image=choice.image,
         warnings=choice.warnings,
     )

@@ -91,6 +91,7 @@ def read_invocation(argv: Sequence[str]) -> Invocation | None:
     if positional[:1] not in (["test"], ["t"]) or ("--no-run",) in own or ("--list",) in harness:
         return None
     packages = tuple(option for option in own if option[0] in _PACKAGE_FLAGS)
+    own = [option for option in own if option != ("--features", "")]
     features = tuple(option for option in own if option[0] in _FEATURE_FLAGS)
     targets = tuple(option for option in own if _TARGET_FLAG.fullmatch(option[0]))
     return Invocation(
@@ -115,7 +116,7 @@ def _split(words: list[str]) -> tuple[list[Option], list[str]]:
     flags = [option for option in options if option[0].startswith("-")]
     return (
         [option for option in flags if not _PRESENTATION.fullmatch(option[0])],
-        [option[0] for option in options if not option[0].startswith("-")],
+        [option[0] for option in options if option[0] and option not in flags],
     )
 
 

@@ -12,9 +12,18 @@ from repodoctor_rust.declared import Declared, declared_tests
 from repodoctor_rust.invocation import Invocation, Option, values
 from repodoctor_rust.tables import table
 from repodoctor_rust.toolchain import is_pinned_to_nightly
-from repodoctor_rust.workspaces import Package, Workspace, find_workspaces, join, read_workspace
+from repodoctor_rust.workspaces import (
+    Package,
+    Workspace,
+    find_workspaces,
+    is_within,
+    join,
+    read_workspace,
+)
 
 _RANK = 40
+_MAX_VARIANTS = 3
+_TEST = re.compile(r"#\[[\w:]*test|cfg\(test|```")
 _UNSTABLE_FEATURE = re.compile(r"nightly|unstable")
 
 
@@ -29,17 +38,19 @@ def own_suite(project: Project, invocation: Invocation) -> Suite:
     manifest = "".join(values(invocation.options, "--manifest-path")[:1])
     workspace = read_workspace(project, join(".", posixpath.dirname(manifest)))
     env = {"RUSTUP_TOOLCHAIN": invocation.toolchain} if invocation.toolchain else {}
-    return evolve(_suite(project, workspace, invocation), directory=".", env=env)
+    return evolve(_suite(workspace, invocation), directory=".", env=env)
 
 
 def _suites(project: Project, workspace: Workspace, everything: list[Declared]) -> list[Suite]:
     folders = {workspace.directory, *(package.directory for package in workspace.packages)}
     declared = [command for command in everything if command.directory in folders]
     suites = [*_as_declared(project, workspace, declared)]
+    if not suites and workspace.directory != "." and not _has_tests(project, workspace):
+        return []
     if not suites:
         is_whole = len(workspace.implied(workspace.directory)) == len(workspace.packages)
         packages = () if is_whole or workspace.default_members else (("--workspace",),)
-        suites = [_suite(project, workspace, Invocation(packages=packages))]
+        suites = [_suite(workspace, Invocation(packages=packages))]
     tested = {package.name for suite in suites for package in suite.data["packages"]}
     left_out = [
         f"package {package.name} (the project's test command leaves it out)"
@@ -52,9 +63,21 @@ def _suites(project: Project, workspace: Workspace, everything: list[Declared]) 
         for command in declared
         if command.step.text not in ran or "hack" in command.step.argv
     ]
-    not_run = tuple(dict.fromkeys((*suites[0].not_run, *variants, *left_out)))
-    suites[0] = evolve(suites[0], not_run=not_run)
-    return [evolve(suite, step=step) for step, suite in enumerate(suites)]
+    if len(variants := [*dict.fromkeys(variants)]) > _MAX_VARIANTS:
+        variants = [f"{len(variants)} other configurations of `cargo test`"]
+    lint = (text for suite in suites for text in suite.not_run)
+    not_run = tuple(dict.fromkeys((*lint, *variants, *left_out)))
+    suites.sort(key=lambda suite: workspace.packages.index(suite.data["packages"][0]))
+    return [
+        evolve(suite, step=step, not_run=() if step else not_run)
+        for step, suite in enumerate(suites)
+    ]
+
+
+def _has_tests(project: Project, workspace: Workspace) -> bool:
+    """A side tool with no tests is not worth its build, which may also fail."""
+    inside = (path for path in project.files if is_within(path, workspace.directory))
+    return any(path.endswith(".rs") and _TEST.search(project.read_text(path)) for path in inside)
 
 
 def _as_declared(
@@ -75,7 +98,7 @@ def _as_declared(
             invocation = invocation.only(new[0])
         elif tuple(new) != invocation.selected(workspace, workspace.directory):
             invocation = evolve(invocation, packages=tuple(("-p", p.name) for p in new))
-        suite = _suite(project, workspace, invocation)
+        suite = _suite(workspace, invocation)
         data = {**suite.data, "text": command.step.text, "nightly": command.nightly}
         origin = command.step.origin
         yield evolve(suite, origin=origin, env=command.env, not_run=command.lint, data=data)
@@ -111,7 +134,7 @@ def _targets(command: Declared, declared: list[Declared]) -> tuple[Option, ...]:
     return command.invocation.targets if len(kinds) == 1 else ()
 
 
-def _suite(project: Project, workspace: Workspace, invocation: Invocation) -> Suite:
+def _suite(workspace: Workspace, invocation: Invocation) -> Suite:
     return Suite(
         framework=FRAMEWORK,
         directory=workspace.directory,
@@ -120,7 +143,6 @@ def _suite(project: Project, workspace: Workspace, invocation: Invocation) -> Su
         rank=_RANK,
         argv=invocation.argv,
         data={
-            "project": project,
             "invocation": invocation,
             "packages": invocation.selected(workspace, workspace.directory),
         },

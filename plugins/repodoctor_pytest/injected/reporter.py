@@ -192,7 +192,10 @@ def _collect_report(collector: Any, outcome: Any, text: str | None) -> Any:
 
 
 def _report_broken_file(file: str, failure: dict[str, Any]) -> None:
-    channel.emit("error", **{"scope": "file", "file": file, **failure})
+    if os.path.isdir(file) and "file" not in failure:
+        channel.emit("error", scope="run", name="pytest's collection", **failure)
+    else:
+        channel.emit("error", **{"scope": "file", "file": file, **failure})
 
 
 def _failure(report: Any) -> dict[str, Any]:
@@ -218,7 +221,7 @@ def _describe_loading(error: Any, file: str) -> dict[str, Any]:
     if type(error).__name__ == "ConftestImportFailure":
         return channel.describe(error.__cause__ or error, None, str(error.path))
     if type(error).__name__ != "CollectError":
-        return channel.describe(error, None, file)
+        return channel.describe(error, None, file, os.path.join(file, "conftest.py"))
     if isinstance(error.__cause__, (ImportError, SyntaxError)):
         return channel.describe(error.__cause__, None, file)
     return {"message": channel.clip(str(error))}

@@ -1,6 +1,6 @@
-"""Chooses the tests of each run of unittest's text runner, and reports on them.
+"""Chooses the tests of each outermost unittest suite that runs, and reports on them.
 
-Django's runner and most others are built on that one. They keep their own results and output.
+This works under any runner, Django's included, which keeps its own results and output.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import sys
 import unittest
+from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Callable, Iterator
@@ -28,54 +29,64 @@ _EXAMPLE = re.compile(
 _runs: list[object] = []
 
 
-def _reporting(run: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def reporting_run(runner: Any, suite: Any) -> Any:
-        if _runs:  # A test is running tests of its own.
-            return run(runner, suite)
-        tests = list(_leaves(suite))
-        for test in filter(_is_unloaded, tests):
-            _report_unloaded(test)
-        tests = [test for test in tests if not _is_unloaded(test)]
-        if channel.is_filtered() or channel.ORDERS["done"]:
-            tests = [tests[at] for at in channel.choose([(t.id(), _file(t)) for t in tests])]
-            suite = unittest.TestSuite(tests)
-        runner.failfast = False
-        runner._makeResult = partial(_Listener(tests).attach, runner._makeResult)
-        _runs.append(runner)
+def _reporting(run: Callable[..., Any]) -> Callable[..., Any]:
+    def reporting_run(suite: Any, result: Any, *rest: Any, **options: Any) -> Any:
+        if _runs:  # An inner suite, or one that a test runs for itself.
+            return run(suite, result, *rest, **options)
+        suite = _chosen(suite)
+        listener = _Listener(suite, result)
+        result.failfast = False
+        _runs.append(result)
         try:
-            result = run(runner, suite)
+            with listener.attached():
+                outcome = run(suite, result, *rest, **options)
         finally:
             _runs.pop()
-            del runner._makeResult
         if result.shouldStop:
             channel.emit("stop", reason="a test or a signal told it to")
         channel.emit("end")
-        return result
+        return outcome
 
     return reporting_run
+
+
+def _chosen(suite: Any) -> Any:
+    tests = []
+    for test in _leaves(suite):
+        if _is_unloaded(test):
+            _report_unloaded(test)
+        else:
+            tests.append(test)
+    if not channel.is_filtered() and not channel.ORDERS["done"]:
+        return suite
+    positions = channel.choose([(test.id(), _file(test)) for test in tests])
+    return unittest.TestSuite(tests[position] for position in positions)
 
 
 class _Listener:
     """Has a method for each of those of a result that it listens to."""
 
-    def __init__(self, tests: list[Any]) -> None:
+    def __init__(self, suite: Any, result: Any) -> None:
         # Tests hold on to their fixtures, so only their descriptions are kept.
         self._members: dict[str, list[dict[str, str]]] = {}
-        for test in tests:
+        for test in _leaves(suite):
             module, identity = type(test).__module__, _identity(test)
             for owner in (module, f"{module}.{type(test).__qualname__}"):
                 self._members.setdefault(owner, []).append(identity)
         self._status: str | None = None
         self._started = 0.0
-        self._result: Any = None
+        self._result = result
 
-    def attach(self, make_result: Callable[[], Any]) -> Any:
-        self._result = make_result()
-        for name in dir(self):
-            if name.startswith(("add", "start", "stop")) and hasattr(self._result, name):
-                methods = (getattr(self, name), getattr(self._result, name))
-                setattr(self._result, name, partial(_call_both, *methods))
-        return self._result
+    @contextmanager
+    def attached(self) -> Iterator[None]:
+        names = [name for name in dir(self) if name.startswith(("add", "start", "stop"))]
+        theirs = {
+            name: getattr(self._result, name) for name in names if hasattr(self._result, name)
+        }
+        for name, method in theirs.items():
+            setattr(self._result, name, partial(_call_both, getattr(self, name), method))
+        yield
+        vars(self._result).update(theirs)
 
     def startTest(self, test: Any) -> None:
         channel.emit("start", **_identity(test))
@@ -211,5 +222,6 @@ def _describe_doctest(text: str) -> dict[str, Any]:
     return {"message": channel.clip(message), "details": channel.clip(actual.rstrip()), **place}
 
 
-_RUNNER: Any = unittest.TextTestRunner
-_RUNNER.run = _reporting(_RUNNER.run)
+# Runners start a suite in either way, and some suites have a `run` of their own.
+for _name in ("__call__", "run"):
+    setattr(unittest.TestSuite, _name, _reporting(getattr(unittest.TestSuite, _name)))

@@ -41,6 +41,10 @@ def test_each_package_is_in_one_suite(tmp_path):
         "b/Cargo.toml": package("b"),
         "crates/apart/Cargo.toml": package("apart"),
         "own/Cargo.toml": package("own", "[workspace]"),
+        "own/src/lib.rs": "#[tokio::test] async fn t() {}",
+        "crates/apart/tests/t.rs": "#[test] fn t() {}",
+        "tool/Cargo.toml": package("tool", "[workspace]"),
+        "tool/src/main.rs": "fn main() {}",
         "stray/Cargo.toml": package("stray"),
         "skeleton/Cargo.toml": "{{ not toml }}",
         "fuzz/Cargo.toml": package("fuzz", "[workspace]"),
@@ -78,6 +82,9 @@ def test_default_members_are_respected_and_the_rest_are_named(tmp_path):
         (["cargo nextest run --workspace --profile ci -F fast"], ["--workspace --features fast"]),
         (["cargo hack test --each-feature -p top"], ["-p top --all-features"]),
         (["cargo test ${{ matrix.unknown }} $FLAGS"], [""]),
+        (['cargo test --features "${{ matrix.unknown }}" --release'], ["--release"]),
+        (["F='-p a'; cargo test $F --target i686-unknown-linux-gnu"], ["-p a"]),
+        (["ci/run.sh fast"], ["--features fast"]),
         (["cargo test", "cargo +nightly test --all-features"], [""]),
         (["cargo test", {"if": "x", "run": "cargo test --workspace --all-features"}], [""]),
         (["cargo test --target wasm32-wasip1", "cargo test -- --ignored"], ["--workspace"]),
@@ -86,7 +93,9 @@ def test_default_members_are_respected_and_the_rest_are_named(tmp_path):
     ],
 )
 def test_ci_decides_the_command(tmp_path, steps, commands):
-    found = plan(tmp_path, {**WORKSPACE, ".github/workflows/ci.yml": workflow(*steps)})
+    script = 'set -e\nwhat="${2:-test}"\ncargo "$what" --features "$1"'
+    ci = {".github/workflows/ci.yml": workflow(*steps, "echo tested"), "ci/run.sh": script}
+    found = plan(tmp_path, {**WORKSPACE, **ci})
     assert found == [(".", f"cargo test {arguments}".strip()) for arguments in commands]
 
 
@@ -104,6 +113,17 @@ def test_only_variables_that_decide_tests_are_taken_from_ci(tmp_path):
     files = {"Cargo.toml": package("top"), ".github/workflows/ci.yml": ci}
     (suite,) = repodoctor.detect(write(tmp_path, files))
     assert suite.env == {"RUSTFLAGS": "--cfg slow", "MODE": "a"}
+
+
+def test_a_matrix_that_starts_with_nightly_is_tested_on_stable(tmp_path):
+    job = {
+        "runs-on": "ubuntu-latest",
+        "strategy": {"matrix": {"rust": ["nightly", "stable"]}},
+        "steps": [{"run": "rustup default ${{ matrix.rust }} && cargo test"}],
+    }
+    files = {"Cargo.toml": package("top"), ".github/workflows/ci.yml": {"jobs": {"test": job}}}
+    (suite,) = repodoctor.detect(write(tmp_path, files))
+    assert suite.data["nightly"] is False
 
 
 def test_a_broken_manifest_is_named(tmp_path):

@@ -1,0 +1,9 @@
+package importer
+
+import (
+	"testing"
+
+	_ "example.com/traps/broken"
+)
+
+func TestNeverBuilds(t *testing.T) {}
