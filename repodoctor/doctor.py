@@ -112,7 +112,7 @@ class Doctor:
                 (
                     suite,
                     session.call("install", project=project, suite=suite),
-                    command_for(session, suite, Selection(), session.scratch),
+                    command_for(session, project, suite, Selection(), session.scratch),
                 )
                 for suite in find_suites(session, project)
             ]

@@ -63,7 +63,9 @@ def repodoctor_services(project: Project) -> Iterable[Service] | None:
 
 
 @hookspec(firstresult=True)
-def repodoctor_command(suite: Suite, selection: Selection, report_dir: Path) -> Command | None:
+def repodoctor_command(
+    project: Project, suite: Suite, selection: Selection, report_dir: Path
+) -> Command | None:
     """Return the command that runs `selection` of `suite`, or None for another plugin's suite.
 
     The command may write to `report_dir`. This is also called for each failed test, to show how

@@ -182,9 +182,8 @@ def load(
         elif os.environ.get(variable):
             chosen[name] = _read(spec, os.environ[variable], variable)
     from_file = tuple(sorted(values.keys() - chosen.keys()))
-    return Settings(
-        **{"timeout": limit} | values | chosen, from_file=from_file, ignored=tuple(ignored)
-    )
+    values = {"timeout": limit, **values, **chosen}
+    return Settings(**values, from_file=from_file, ignored=tuple(ignored))
 
 
 def _read(spec: Mapping[str, Any], value: object, place: str) -> object:

@@ -55,10 +55,13 @@ class Toolchains:
         hint = f"Install {missing}, and put `{runtime.program}` on PATH."
         if not runtime.packages:
             raise SetupError(f"{missing} is not installed", hint=hint)
-        try:
-            prefix = self._conda.environment(runtime.packages, "|".join(map(_for_conda, wanted)))
-        except SetupError as error:
-            raise SetupError(f"{missing} is not installed. {error}", hint=hint) from error
+        for specifier in wanted:
+            try:
+                prefix = self._conda.environment(runtime.packages, _for_conda(specifier))
+                break
+            except SetupError as error:
+                if specifier is wanted[-1]:
+                    raise SetupError(f"{missing} is not installed. {error}", hint=hint) from error
         if not (version := _version(runtime, prefix)):
             raise SetupError(f"{missing} was fetched, but does not run here", hint=hint)
         env = {name: text.format(prefix=prefix) for name, text in runtime.fetched_env.items()}

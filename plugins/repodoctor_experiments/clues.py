@@ -2,7 +2,7 @@
 
 import time
 
-from repodoctor import Conditions, Failure
+from repodoctor import Category, Conditions, Failure, Kind
 
 
 def error_text(failure: Failure) -> str:
@@ -11,7 +11,15 @@ def error_text(failure: Failure) -> str:
 
 
 def source_of_test(failure: Failure, conditions: Conditions) -> str:
-    return conditions.project.read_text(failure.file)[:200_000] if failure.file else ""
+    """The lines that lead up to the failing one, or the whole file if that is not known."""
+    lines = conditions.project.read_text(failure.file).splitlines() if failure.file else []
+    near = lines[max(0, failure.line - 15) : failure.line + 3] if failure.line else lines
+    return "\n".join(near)[:200_000]
+
+
+def points_elsewhere(failure: Failure, *categories: Category) -> bool:
+    """Whether the error already names another fault of the environment."""
+    return failure.kind == Kind.ENVIRONMENTAL and failure.category not in categories
 
 
 def age_in_days(conditions: Conditions) -> float:

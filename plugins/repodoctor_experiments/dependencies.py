@@ -1,15 +1,14 @@
 """Installing the dependencies as they were on the commit's date, where nothing locks them."""
 
-import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC
 from pathlib import PurePosixPath
 
 from attrs import frozen
 
-from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind, Project
-from repodoctor_experiments.clues import age_in_days
+from repodoctor import Category, Command, Conditions, Diagnosis, Experiment, Failure, Kind
+from repodoctor_experiments.clues import age_in_days, points_elsewhere
 
 _THIRD_PARTY = re.compile(r"site-packages|node_modules/(?!@?(?:jest|vitest|mocha|expect|chai))")
 
@@ -19,30 +18,29 @@ class _Ecosystem:
     locks: tuple[str, ...]
     variable: str
     """Makes its installer ignore releases after a date."""
-    inventory: Callable[[Project], Mapping[str, str]]
+    inventory: tuple[str, ...]
 
 
-def _python_packages(project: Project) -> dict[str, str]:
-    homes = (project.root, project.root.parent.parent / "home")
-    patterns = (f"{'*/' * depth}lib/python*/site-packages/*.dist-info" for depth in (1, 2, 3))
-    found = (path for pattern in patterns for home in homes for path in home.glob(pattern))
-    return dict(path.stem.partition("-")[::2] for path in found)
-
-
-def _node_packages(project: Project) -> dict[str, str]:
-    folders = (posixpath.dirname(path) or "." for path in project.manifests("package.json"))
-    records = (project.read_json(f"{folder}/node_modules/.package-lock.json") for folder in folders)
-    return {
-        path.removeprefix("node_modules/"): str(package.get("version"))
-        for record in records
-        for path, package in record.get("packages", {}).items()
-        if path.count("node_modules/") == 1
-    }
-
-
+_PYTHON_PACKAGES = """
+import glob, os, sysconfig
+for path in glob.glob(os.path.join(sysconfig.get_path("purelib"), "*.dist-info")):
+    print(*os.path.basename(path)[: -len(".dist-info")].split("-", 1))
+"""
+_NODE_PACKAGES = """
+for (const folder of module.paths.filter(fs.existsSync)) {
+  const within = (scope) => fs.readdirSync(`${folder}/${scope}`).map((name) => `${scope}/${name}`);
+  const names = fs.readdirSync(folder).flatMap((name) => (name[0] === '@' ? within(name) : name));
+  for (const name of names) {
+    const file = `${folder}/${name}/package.json`;
+    if (fs.existsSync(file)) console.log(name, require(file).version);
+  }
+}
+"""
 _ECOSYSTEMS = {
     "python": _Ecosystem(
-        ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"), "UV_EXCLUDE_NEWER", _python_packages
+        ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"),
+        "UV_EXCLUDE_NEWER",
+        ("python3", "-c", _PYTHON_PACKAGES),
     ),
     "node": _Ecosystem(
         (
@@ -54,18 +52,16 @@ _ECOSYSTEMS = {
             "bun.lockb",
         ),
         "npm_config_before",
-        _node_packages,
+        ("node", "-e", _NODE_PACKAGES),
     ),
 }
 
 
 def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
     ecosystem = _ECOSYSTEMS.get(conditions.suite.ecosystem or "")
-    is_other = failure.kind == Kind.ENVIRONMENTAL and failure.category not in (
-        Category.DEPENDENCY,
-        Category.TOOLCHAIN,
-    )
-    if not ecosystem or not conditions.committed_at or age_in_days(conditions) < 1 or is_other:
+    if not ecosystem or not conditions.committed_at or age_in_days(conditions) < 1:
+        return
+    if points_elsewhere(failure, Category.DEPENDENCY, Category.TOOLCHAIN):
         return
     directory = PurePosixPath(conditions.suite.directory)
     locks = {str(f / name) for f in (directory, *directory.parents) for name in ecosystem.locks}
@@ -86,5 +82,5 @@ def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment
         cost=4,
         env={ecosystem.variable: f"{date:%Y-%m-%dT%H:%M:%SZ}"},
         reinstall=True,
-        inventory=ecosystem.inventory,
+        inventory=Command(argv=ecosystem.inventory),
     )

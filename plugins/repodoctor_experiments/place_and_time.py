@@ -5,13 +5,15 @@ import time
 from collections.abc import Iterator
 
 from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind
-from repodoctor_experiments.clues import age_in_days, error_text, source_of_test
+from repodoctor_experiments.clues import age_in_days, error_text, points_elsewhere, source_of_test
 
 _DATES = re.compile(
     r"\d{4}-\d\d-\d\d|\d\d?:\d\d|\b(?:GMT|UTC)\b|\bDate\b|(?i:date_?time|time_?zone|time_?stamp"
     r"|localtime|mktime|strftime|today|\btime\.(?:now|date|local|unix|time)|chrono|dayjs|moment)"
 )
-_NUMBERS = re.compile(r"\d[.,\u00a0\u202f]\d{3}|\d,\d|(?i:locale|Intl\.|\bLANG\b|LC_[A-Z]+|collat)")
+_NUMBERS = re.compile(
+    r"\d[.,\u00a0\u202f]\d{3}|\d,\d|[Ll]ocale|Intl\.|\bLANG\b|LC_[A-Z]+|[Cc]ollat"
+)
 _ZONE = re.compile(r"\b(?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[A-Z][A-Za-z_/]+")
 _LOCALE = re.compile(r"\b([a-z]{2})[_-]([A-Z]{2})\b")
 # Where most software is written. A test that assumes its author's zone passes only in that one.
@@ -26,7 +28,7 @@ _ZONES = (
 
 
 def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
-    if failure.kind == Kind.ENVIRONMENTAL and failure.category != Category.LOCALE:
+    if points_elsewhere(failure, Category.LOCALE):
         return
     error, source = error_text(failure), source_of_test(failure, conditions)
     about_dates = bool(_DATES.search(error) or _DATES.search(source))
@@ -78,7 +80,7 @@ def _own_zones(conditions: Conditions) -> Iterator[str]:
 
 
 def _place(change: str, env: dict[str, str], what: str, *, likely: bool) -> Experiment:
-    hint = f"The outcome depends on the {what}. Run the tests {{change}}, or fix it in the test."
+    hint = f"The outcome depends on the {what}. Run the tests {{change}}, or set it in the test."
     return Experiment(
         change=change,
         conclusion=Diagnosis(kind=Kind.ENVIRONMENTAL, category=Category.LOCALE, hint=hint),

@@ -3,51 +3,58 @@
 import re
 from collections.abc import Iterator
 
-from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind, Toolchain
-from repodoctor_experiments.clues import age_in_days
+from attrs import frozen
 
-# How many leading numbers name a major version, and the seconds that a switch takes.
-_RUNTIMES = {"node": (1, 3), "python": (2, 5), "go": (2, 20), "rust": (2, 25)}
-_COMPILED = ("go", "rust")
+from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind, Toolchain
+from repodoctor_experiments.clues import age_in_days, points_elsewhere
+
+
+@frozen(kw_only=True)
+class _Releases:
+    digits: int = 2
+    """How many leading numbers name a major version."""
+    per_year: int = 1
+    cost: float = 5
+    reinstall: bool = True
+    is_stable: bool = False
+    """Whether its releases rarely change what a program does."""
+
+
+_RELEASES = {
+    # Packages for Node seldom depend on its version, and take long to install.
+    "node": _Releases(digits=1, per_year=2, cost=3, reinstall=False),
+    "python": _Releases(),
+    "go": _Releases(per_year=2, cost=20, is_stable=True),
+    "rust": _Releases(per_year=8, cost=25, is_stable=True),
+}
 _MISSING_FEATURE = re.compile(
     r"is not a (?:function|constructor)|is not defined|has no attribute|cannot import name"
-    r"|Unexpected token|invalid syntax|unsupported operand|undefined: |unstable"
+    r"|Unexpected token|invalid syntax|unsupported operand|unstable"
 )
 
 
 def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
-    is_suspected = failure.category == Category.TOOLCHAIN
-    lacks_feature = bool(_MISSING_FEATURE.search(failure.message[:2000]))
-    if failure.kind == Kind.ENVIRONMENTAL and failure.category not in (
-        Category.TOOLCHAIN,
-        Category.DEPENDENCY,
-    ):
+    if points_elsewhere(failure, Category.TOOLCHAIN, Category.DEPENDENCY):
         return
+    is_suspected = failure.category == Category.TOOLCHAIN
+    is_likely = is_suspected or bool(_MISSING_FEATURE.search(failure.message[:2000]))
+    years = age_in_days(conditions) / 365
     for toolchain, version in conditions.toolchains.items():
-        name = toolchain.runtime.name.lower()
-        digits, cost = _RUNTIMES.get(name, (1, 10))
-        *fixed, major = version[:digits]
-        prefix = "".join(f"{number}." for number in fixed)
-        age = age_in_days(conditions)
-        # A switch means a full rebuild there, and those languages rarely change behaviour.
-        if name in _COMPILED and not (is_suspected or lacks_feature or age > 365):
+        releases = _RELEASES.get(toolchain.runtime.name.lower())
+        if not releases or (releases.is_stable and not is_likely and years < 1):
             continue
-        is_likely = is_suspected or lacks_feature
-        yield _experiment(toolchain, "a newer", f">={prefix}{major + 1}", cost, likely=is_likely)
-        if is_likely or age > 90:
-            older = _older(name, major, age)
-            wanted = f"<{prefix}{older + 1}"
-            yield _experiment(toolchain, "an older", wanted, cost + 1, likely=is_suspected)
-
-
-def _older(name: str, major: int, age_in_days: float) -> int:
-    """A year or two back, which the machine's own version probably is from the newest."""
-    years = 1 if age_in_days < 3 * 365 else 2
-    return major - years * {"node": 2, "go": 2, "rust": 8}.get(name, 1)
+        *fixed, major = version[: releases.digits]
+        stem = "".join(f"{number}." for number in fixed)
+        # The very newest release often has no packages built for it yet.
+        newer = f">={stem}{major + 1},<{stem}{major + 1 + 2 * releases.per_year}"
+        yield _experiment(toolchain, "a newer", newer, releases, likely=is_likely)
+        if is_likely or years > 0.25:
+            older = f"<{stem}{major + 1 - releases.per_year * (1 if years < 3 else 2)}"
+            yield _experiment(toolchain, "an older", older, releases, likely=is_suspected)
 
 
 def _experiment(
-    toolchain: Toolchain, direction: str, versions: str, cost: float, *, likely: bool
+    toolchain: Toolchain, direction: str, versions: str, releases: _Releases, *, likely: bool
 ) -> Experiment:
     name = toolchain.runtime.name
     return Experiment(
@@ -59,8 +66,7 @@ def _experiment(
             "and declare that version in the repository.",
         ),
         likely=likely,
-        cost=cost,
+        cost=releases.cost,
         toolchain=Toolchain(runtime=toolchain.runtime, versions=(versions,)),
-        # Packages for Node seldom depend on its version, and take long to install.
-        reinstall=name.lower() != "node",
+        reinstall=releases.reinstall,
     )

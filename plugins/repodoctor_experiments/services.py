@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind, Server, Service
-from repodoctor_experiments.clues import error_text, source_of_test
+from repodoctor_experiments.clues import error_text, points_elsewhere, source_of_test
 
 _MANIFESTS = (
     "package.json",
@@ -21,27 +21,22 @@ _WAITING = re.compile(r"(?i)time(?:d )?out|did not start|connect")
 
 
 def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
+    if points_elsewhere(failure, Category.SERVICE):
+        return
     error = error_text(failure)
-    ports = [int(first or second) for first, second in _LOCAL_PORT.findall(error)]
     is_suspected = failure.category == Category.SERVICE
+    ports = [int(first or second) for first, second in _LOCAL_PORT.findall(error)]
     manifests = (f"{conditions.suite.directory}/{name}" for name in _MANIFESTS)
-    project = "\n".join(
-        [*map(conditions.project.read_text, manifests), source_of_test(failure, conditions)]
-    )
-    for server in conditions.idle_servers:
-        if server.port in ports or _mentions(error, server):
-            port = ports[0] if is_suspected and ports and server.port not in ports else server.port
-            yield _experiment(server, port, likely=is_suspected or bool(_WAITING.search(error)))
-        elif _mentions(project, server):
-            port = ports[0] if is_suspected and ports else server.port
-            yield _experiment(server, port, likely=is_suspected or bool(_WAITING.search(error)))
-        elif re.search(rf"\b{server.port}\b", project):
-            yield _experiment(server, server.port, likely=False)
+    texts = (*map(conditions.project.read_text, manifests), source_of_test(failure, conditions))
+    named = [s for s in conditions.idle_servers if s.port in ports or _mentions(error, s)]
+    for server in named or [s for s in conditions.idle_servers if _mentions("\n".join(texts), s)]:
+        port = ports[0] if is_suspected and ports and server.port not in ports else server.port
+        yield _experiment(server, port, likely=is_suspected or bool(_WAITING.search(error)))
 
 
 def _mentions(text: str, server: Server) -> bool:
     names = "|".join(map(re.escape, (server.name, *server.clients)))
-    return bool(re.search(rf"(?i)(?<![a-z])(?:{names})(?![a-z])", text))
+    return bool(re.search(rf"(?i)(?<![a-z])(?:{names})(?![a-z])|\b{server.port}\b", text))
 
 
 def _experiment(server: Server, port: int, *, likely: bool) -> Experiment:

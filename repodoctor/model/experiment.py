@@ -1,6 +1,6 @@
 """Reruns with one thing changed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 
 from attrs import field, frozen
@@ -9,7 +9,7 @@ from repodoctor.model.diagnosis import Diagnosis
 from repodoctor.model.install import Toolchain
 from repodoctor.model.project import Project
 from repodoctor.model.service import Server, Service
-from repodoctor.model.suite import Suite
+from repodoctor.model.suite import Command, Suite
 
 
 @frozen(kw_only=True)
@@ -47,5 +47,5 @@ class Experiment:
     """Replaces the one of the same runtime."""
     reinstall: bool = False
     """Whether the change needs a copy of its own, installed with `env` and `toolchain`."""
-    inventory: Callable[[Project], Mapping[str, str]] | None = None
-    """Lists a copy's installed packages with their versions, to name those that differ."""
+    inventory: Command | None = None
+    """Prints `name version` for each installed package, to name those that a reinstall moves."""

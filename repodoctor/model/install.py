@@ -37,7 +37,10 @@ class Toolchain:
 
     runtime: Runtime
     versions: tuple[str, ...] = ()
-    """PEP 440 specifiers such as `==22.*` or `>=3.9,<3.13`, of which any will do; empty for all."""
+    """PEP 440 specifiers such as `==22.*` or `>=3.9,<3.13`, of which any will do; empty for all.
+
+    Where none is installed, they are fetched in this order.
+    """
     origin: str = ""
 
 

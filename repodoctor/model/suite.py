@@ -26,6 +26,8 @@ class Command:
     """Texts, or files to copy, that are put in `report_dir` under these names before the start."""
     display: str | None = None
     """What a person would type for the same effect, without our reporters."""
+    runs_more: bool = False
+    """Set where the runner cannot keep to a path or a name. The other results are then dropped."""
     data: Mapping[str, Any] = field(factory=dict, hash=False)
     """Whatever its parser needs to know about it."""
 

@@ -37,6 +37,7 @@ def check(
         source = identify(given)
         heading = Report(source=source.label, sandbox=sandbox.name, isolation=sandbox.isolation)
         workshop = Workshop(source=source, sandbox=sandbox, supplies=Supplies(session))
+        workshop.supplies.requested(session.settings.services)
         with workshop.copy(session, ref) as copy:
             heading = evolve(heading, commit=copy.checkout.commit, dirty=copy.checkout.dirty)
             session.settings = settings.load(options, copy.project)

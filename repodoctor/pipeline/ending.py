@@ -22,7 +22,10 @@ def account_for_ending(results: Results | None, outcome: Outcome, command: Comma
     # A runner that stops by itself may say why, or leave the rest to its follow-up.
     unexplained = not results.finished and not results.errors
     if outcome.stopped or running or unexplained:
-        errors = (*results.errors, _cut_short(outcome, command, running))
+        explained = [[case] for case in running if case.failure and case.failure.message]
+        silent = [case for case in running if [case] not in explained]
+        groups = explained + [silent] * (bool(silent) or not explained)
+        errors = (*results.errors, *(_cut_short(outcome, command, group) for group in groups))
         return evolve(results, errors=errors, finished=False)
     has_failure = results.errors or any(case.status == Status.FAILED for case in results.cases)
     if outcome.ok or has_failure or results.follow_up or not results.cases:
@@ -66,7 +69,7 @@ def _cut_short(outcome: Outcome, command: Command, running: list[Case]) -> Failu
         file=known.file or (running[0].file if running else None),
         message=f"{message}: {known.message}" if known.message else message,
         output=known.output or tail(outcome.log),
-        hint=_TIMEOUT_HINT if outcome.stopped == Stop.TIMEOUT else None,
+        hint=known.hint or (_TIMEOUT_HINT if outcome.stopped == Stop.TIMEOUT else None),
     )
 
 

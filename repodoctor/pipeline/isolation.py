@@ -130,7 +130,7 @@ def for_copy(
             hosts=(*settings.allow_hosts, *(host for plan in plans for host in plan.hosts)),
             public_hosts=tuple(host for plan in plans for host in plan.git_hosts),
         )
-    is_own = "command" not in getattr(settings, "from_file", ("command",))
+    is_own = "command" not in settings.from_file
     trusted = is_own if settings.command else not plans
     return evolve(confinement, policy=policy, trusts_commands=trusted)
 

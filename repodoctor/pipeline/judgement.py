@@ -10,6 +10,7 @@ from repodoctor.diagnosis.matching import match_rules
 from repodoctor.errors import SetupError
 from repodoctor.model.case import Case, Failure, Scope, Status
 from repodoctor.model.diagnosis import Context, Diagnosis
+from repodoctor.model.project import Project
 from repodoctor.model.suite import Selection, Suite
 from repodoctor.pipeline.session import Session
 from repodoctor.pipeline.suite_run import SuiteRun, command_for
@@ -48,11 +49,13 @@ def failures_of(
     """Each error and each failed test of a run, with its diagnosed failure."""
     framework = run.framework or run.suite.framework
     report_dir = session.new_folder("report")
+    unfinished = {case.name: case for case in run.cases if case.status == Status.UNFINISHED}
     failed = (case for case in run.cases if case.status == Status.FAILED)
     for case, failure in (*((None, e) for e in run.errors), *((c, _of(c)) for c in failed)):
         rerun = None
-        if rerunnable and failure.scope != Scope.SETUP:
-            rerun = _rerun(session, run.suite, selection_for(run.suite, case, failure), report_dir)
+        if rerunnable and context.project and failure.scope != Scope.SETUP:
+            selection = selection_for(run.suite, case or unfinished.get(failure.name), failure)
+            rerun = _rerun(session, context.project, run.suite, selection, report_dir)
         filled = evolve(failure, framework=failure.framework or framework, rerun=rerun)
         yield case or failure, diagnosed(session, filled, context)
 
@@ -72,9 +75,11 @@ def selection_for(suite: Suite, case: Case | None, failure: Failure) -> Selectio
     return Selection()
 
 
-def _rerun(session: Session, suite: Suite, selection: Selection, report_dir: Path) -> str | None:
+def _rerun(
+    session: Session, project: Project, suite: Suite, selection: Selection, report_dir: Path
+) -> str | None:
     try:
-        command = command_for(session, suite, selection, report_dir)
+        command = command_for(session, project, suite, selection, report_dir)
     except SetupError:
         return None
     text = str(command).replace(str(report_dir), ".")

@@ -10,6 +10,7 @@ from attrs import Factory, define, evolve
 from repodoctor.errors import SetupError
 from repodoctor.execution.process import Outcome
 from repodoctor.model.case import Case, Failure, Status
+from repodoctor.model.project import Project
 from repodoctor.model.results import Output, Results
 from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.parsing.recognition import recognize
@@ -32,6 +33,8 @@ class SuiteRun:
     errors: list[Failure] = Factory(list)
     warnings: list[str] = Factory(list)
     finished: bool = True
+    ran_more: bool = False
+    """Whether it may have run more than was selected."""
     stopped: bool = False
     """Whether we ended it."""
     leftovers: set[str] | None = None
@@ -48,14 +51,13 @@ class SuiteRun:
         self.errors += results.errors
         self.warnings += results.warnings
         self.finished &= results.finished
-        self.framework = self.framework or results.framework
 
 
 def run_suite(bench: Bench, suite: Suite, selection: Selection, deadline: float) -> SuiteRun:
     session = bench.session
     report_dir = session.new_folder("report")
     selection = evolve(selection, timeout=max(deadline - time.monotonic(), 0))
-    first = command_for(session, suite, selection, report_dir)
+    first = command_for(session, bench.project, suite, selection, report_dir)
     run = SuiteRun(suite=suite, command=str(first))
     queue = [first]
     for count, command in enumerate(queue):
@@ -82,7 +84,9 @@ def run_suite(bench: Bench, suite: Suite, selection: Selection, deadline: float)
     return run
 
 
-def command_for(session: Session, suite: Suite, selection: Selection, report_dir: Path) -> Command:
+def command_for(
+    session: Session, project: Project, suite: Suite, selection: Selection, report_dir: Path
+) -> Command:
     if suite.framework == CUSTOM:
         path = selection.path and (
             f"./{selection.path}" if selection.path[0] == "-" else selection.path
@@ -90,7 +94,7 @@ def command_for(session: Session, suite: Suite, selection: Selection, report_dir
         argv = (*suite.argv, path) if path else suite.argv
         return Command(argv=argv, display=shlex.join(argv))
     command: Command | None = session.call(
-        "command", suite=suite, selection=selection, report_dir=report_dir
+        "command", project=project, suite=suite, selection=selection, report_dir=report_dir
     )
     if command is None:
         raise SetupError(f"No plugin gave a command for the {suite.framework} suite")
@@ -102,8 +106,11 @@ def _record(
 ) -> tuple[Command, ...]:
     settled = account_for_ending(results, outcome, command)
     run.add(settled)
+    if command.format is None:
+        run.framework = run.framework or settled.framework
+    run.ran_more |= command.runs_more
     run.duration += outcome.duration
-    if results is None or settled.errors != results.errors:
+    if results is None or any(not e.details and e not in results.errors for e in settled.errors):
         run.tail = tail(outcome.log)
     return settled.follow_up
 

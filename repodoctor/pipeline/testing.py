@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 
 from attrs import evolve, frozen
 
@@ -64,7 +65,7 @@ def run_jobs(
             continue
         if before is not None and run.has_failures:
             run.leftovers = listing(job.bench.project.root) - before
-        _drop_if_unmatched(run, job.selection.name)
+        _keep_to_selection(run, job)
         runs.append((job, run))
     return runs
 
@@ -87,12 +88,18 @@ def _build(job: Job, built: set[tuple[str, Command]], deadline: float) -> None:
                 job.bench.session.setup_failures.append(evolve(failure, scope=Scope.RUN))
 
 
-def _drop_if_unmatched(run: SuiteRun, name: str | None) -> None:
-    """A runner that ignores a filter, or passes a parent of no tests, must not make it a pass."""
-    if not name:
-        return
-    wanted = _letters(name)
-    if not any(wanted in _letters(case.name) for case in run.cases):
+def _keep_to_selection(run: SuiteRun, job: Job) -> None:
+    name, path = job.selection.name, job.selection.path
+    if run.ran_more and (name or path):
+        folder = PurePosixPath(job.suite.directory, path or ".")
+        run.cases = [
+            case
+            for case in run.cases
+            if (name or "") in case.name
+            and (not case.file or PurePosixPath(case.file).is_relative_to(folder))
+        ]
+    # A runner that ignores a filter, or passes a parent of no tests, must not make it a pass.
+    if name and not any(_letters(name) in _letters(case.name) for case in run.cases):
         run.cases = [case for case in run.cases if case.status != Status.PASSED]
 
 

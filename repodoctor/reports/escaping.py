@@ -5,6 +5,7 @@ import re
 from repodoctor.text import shorten
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?=[ #])|(?<=^\d)\.(?= )")
+_ACTIVE = re.compile(r"@|:(?=//)|#(?=\d)|www(?=\.)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # A code span is the only place where GitHub makes no mention or link of these.
 _CODE = re.compile(r"`([^`\n]+)`|((?<!\S)[^\s`]*?(?:@\w|://|#\d|www\.)[^\s`]*(?<![.,;:)]))")
@@ -37,7 +38,7 @@ def prose(text: str) -> str:
 
 def _plain(text: str) -> str:
     escaped = _MARKUP.sub(lambda match: "\\" + match[0], text).translate(_ENTITIES)
-    return escaped.replace("@", "@\u200b")
+    return _ACTIVE.sub("\\g<0>\u200b", escaped)
 
 
 def _longest_ticks(text: str) -> int:

@@ -8,7 +8,7 @@ from repodoctor.reports import wording
 from repodoctor.reports.causes import Cause, group_by_cause
 from repodoctor.reports.escaping import block, code, prose
 
-MAX_CAUSES = 25
+MAX_CAUSES = 20
 MAX_LISTED = 8
 
 
@@ -71,7 +71,7 @@ def _error(failure: Failure) -> Iterator[str]:
     if any(values) and not rest.strip():
         rest = f"Expected: {_excerpt(values[0], 6)}\nActual: {_excerpt(values[1], 6)}"
     if rest.strip():
-        yield block(_excerpt(rest, 14), indent="  ")
+        yield block(_excerpt(rest, 12), indent="  ")
     elif failure.scope in (Scope.RUN, Scope.SETUP):
         ending = (failure.details or failure.output).strip()
         if ending and ending != summary:
@@ -79,7 +79,7 @@ def _error(failure: Failure) -> Iterator[str]:
 
 
 def _excerpt(text: str, limit: int, *, from_end: bool = False) -> str:
-    lines = [line[:200].rstrip() for line in text.splitlines() if line.strip()]
+    lines = [line[:160].rstrip() for line in text.splitlines() if line.strip()]
     if len(lines) > limit:
         lines = ["…", *lines[-limit:]] if from_end else [*lines[:limit], "…"]
     return "\n".join(lines)

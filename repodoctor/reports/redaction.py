@@ -58,7 +58,8 @@ _PATTERNS = (
         # NAME=value, as in a query or an environment, and "name": "value", as in JSON. Prose such
         # as "unexpected token: foo" is neither.
         rf"(?i){_SECRET_WORD}(?:=(?!=)\\?[\"']?|\\?[\"']? ?[:=] ?\\?[\"'])"
-        r"(?P<secret>(?!\[redacted\])[^\s\"'&;,)\\]{4,})",
+        # A parser's token is a short word.
+        r"(?P<secret>(?!\[redacted\]|(?<=token=)[a-z]{1,10}\b)[^\s\"'&;,)\]\\]{4,})",
     ),
     (
         ("token", "secret", "pass", "key"),

@@ -19,7 +19,7 @@ _VERDICTS = {
 }
 _KINDS = {
     Kind.REGRESSION: ("a regression", "regressions"),
-    Kind.ENVIRONMENTAL: ("the environment", "the environment"),
+    Kind.ENVIRONMENTAL: ("an environment problem", "environment problems"),
     Kind.FLAKY: ("a flake", "flakes"),
 }
 
@@ -60,7 +60,7 @@ def _blame(failures: Sequence[Failure]) -> str:
 
 
 def judgement(failure: Failure) -> str:
-    """Such as "Looks like the environment (service)"."""
+    """Such as "Looks like an environment problem (service)"."""
     if failure.kind == Kind.UNKNOWN:
         text = "Set-up failed" if failure.scope == Scope.SETUP else "Cause unknown"
     else:

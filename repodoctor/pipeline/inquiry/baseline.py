@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from repodoctor.model.case import Baseline, Status
-from repodoctor.model.diagnosis import Kind
+from repodoctor.model.diagnosis import Category, Kind
 from repodoctor.model.report import Changes
 from repodoctor.pipeline.copy import Copy
 from repodoctor.pipeline.inquiry.base import Base, Entries, Entry, index
@@ -46,9 +46,7 @@ def _mark(suspect: Suspect, now: Entry, then: Entry | None, *, ran: bool) -> Non
     baseline = Baseline.PREEXISTING if is_old else Baseline.NEW
     suspect.failure = evolve(suspect.failure, baseline=baseline)
     if then and is_old:
-        if then.message != now.message:
-            before = quoted(then.message.partition("\n")[0])
-            suspect.notes.append(f"It now fails differently: on the base it was {before}.")
+        suspect.error_on_base = then.message if then.message != now.message else None
     elif (then and then.status == Status.PASSED) or (ran and not suspect.case):
         suspect.passes_on_base = True
     elif suspect.case:
@@ -80,6 +78,9 @@ def confirm(lab: Lab, head: Copy, base: Base, times: int) -> None:
 
 def conclude(suspect: Suspect) -> None:
     """A steady failure that passes on the base is a regression, whatever else was thought."""
+    if suspect.error_on_base is not None and suspect.failure.category != Category.RANDOM:
+        before = quoted(suspect.error_on_base.partition("\n")[0])
+        suspect.notes.append(f"It now fails differently: on the base it was {before}.")
     if not suspect.passes_on_base:
         return
     passes, failures = 1 + suspect.on_base.count(Seen.PASSED), suspect.on_base.count(Seen.FAILED)

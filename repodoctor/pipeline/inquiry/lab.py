@@ -12,7 +12,7 @@ from repodoctor import folders
 from repodoctor.errors import SetupError
 from repodoctor.model.case import Case, Failure, Scope, Status
 from repodoctor.model.suite import Selection
-from repodoctor.pipeline.inquiry.suspect import Seen, Suspect, fails_alike
+from repodoctor.pipeline.inquiry.suspect import WHOLE_SUITE, Seen, Suspect, fails_alike
 from repodoctor.pipeline.judgement import selection_for
 from repodoctor.pipeline.leftovers import listing
 from repodoctor.pipeline.suite_run import SuiteRun, run_suite
@@ -68,23 +68,22 @@ class Lab:
 
     def rerun(self, suspects: Sequence[Suspect]) -> dict[Suspect, Seen]:
         """Observe them with nothing changed, and record it."""
-        seen = self.observe(suspects)
-        tests = tuple(map(identity, self._tests(suspects, ())))
-        for suspect, outcome in seen.items():
-            suspect.record(tests if suspect.case else None, outcome)
+        seen: dict[Suspect, Seen] = {}
+        for selection, batch in self._batches(suspects, ()):
+            run = self.run(selection)
+            is_whole = selection == Selection() or len(run.cases) >= len(self.first.cases) > 0
+            tests = WHOLE_SUITE if is_whole else (selection.path, *map(identity, selection.tests))
+            for suspect, outcome in self.judge(batch, run).items():
+                suspect.record(tests, outcome)
+                seen[suspect] = outcome
         return seen
 
     def observe(
         self, suspects: Sequence[Suspect], job: Job | None = None, beside: Sequence[Case] = ()
     ) -> dict[Suspect, Seen]:
         """Run them once. `job` replaces the first run's, and `beside` are more tests to run."""
-        batches: dict[Selection | None, list[Suspect]] = {}
-        for suspect in suspects:
-            own = None if suspect.case else selection_for(self.job.suite, None, suspect.failure)
-            batches.setdefault(own, []).append(suspect)
         seen: dict[Suspect, Seen] = {}
-        for selection, batch in batches.items():
-            selection = selection or Selection(tests=self._tests(batch, beside))
+        for selection, batch in self._batches(suspects, beside):
             seen |= self.judge(batch, self.run(selection, job))
         return seen
 
@@ -141,6 +140,20 @@ class Lab:
             self._clean = now - self.first.leftovers
         for path in sorted(now - self._clean):
             folders.remove_within(Path(path))
+
+    def _batches(
+        self, suspects: Sequence[Suspect], beside: Sequence[Case]
+    ) -> Iterator[tuple[Selection, list[Suspect]]]:
+        """The tests run together. An error needs its file, or else the whole suite."""
+        if tests := [suspect for suspect in suspects if suspect.case]:
+            yield Selection(tests=self._tests(tests, beside)), tests
+        errors: dict[Selection, list[Suspect]] = {}
+        for suspect in suspects:
+            if not suspect.case:
+                errors.setdefault(selection_for(self.job.suite, None, suspect.failure), []).append(
+                    suspect
+                )
+        yield from errors.items()
 
     def _tests(self, suspects: Sequence[Suspect], beside: Sequence[Case]) -> tuple[Case, ...]:
         wanted = [*beside, *(c for s in suspects if s.case for c in (s.case, *s.company))]

@@ -10,6 +10,7 @@ from repodoctor.model.case import Case, Failure
 from repodoctor.model.diagnosis import Category, Diagnosis, Kind
 from repodoctor.pipeline.judgement import with_diagnosis
 
+WHOLE_SUITE = "whole suite"
 _VALUES = re.compile(r"""\d+|'[^']*'|"[^"]*"|/\S+""")
 
 
@@ -31,10 +32,12 @@ class Suspect:
     reruns: list[tuple[Hashable, bool]] = Factory(list)
     """For each rerun with nothing changed: which tests ran, and whether this one passed."""
     passes_on_base: bool = False
+    error_on_base: str | None = None
+    """Where it fails there too, in other words."""
     on_base: list[Seen] = Factory(list)
     settled: bool = False
-    survived: list[str] = Factory(list)
-    """Changes under which it still failed."""
+    survived: dict[Category | None, list[str]] = Factory(dict)
+    """Changes under which it still failed, by what they would have proved."""
     notes: list[str] = Factory(list)
 
     @property
@@ -58,7 +61,7 @@ class Suspect:
         """Note a rerun with nothing changed. Both outcomes from the same tests prove a flake."""
         if seen in (Seen.PASSED, Seen.FAILED) and not self.settled:
             self.reruns.append((tests, seen == Seen.PASSED))
-            if {(tests, True), (tests, False)} <= set(self.reruns):
+            if {(tests, True), (tests, False)} <= {*self.reruns, (WHOLE_SUITE, False)}:
                 self.settle_as_random()
 
     def settle(self, diagnosis: Diagnosis) -> None:
@@ -94,7 +97,11 @@ class Suspect:
             return f"It passed {self.passes} of {len(self.reruns)} reruns without the other tests."
         if not self.reruns:
             return None
-        also = f", and also {', '.join(self.survived)}" if self.survived else ""
+        changes = [
+            " and ".join(alike) if len(alike) <= 2 else f"{alike[0]} (and {len(alike) - 1} like it)"
+            for alike in self.survived.values()
+        ]
+        also = f", and also {', '.join(changes)}" if changes else ""
         return f"It failed {self.failures} of {self.failures} runs{also}."
 
 

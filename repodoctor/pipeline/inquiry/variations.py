@@ -1,19 +1,21 @@
 """Carrying out the experiments that plugins propose."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 
 from attrs import evolve, frozen
 
 from repodoctor.errors import SetupError
 from repodoctor.model.experiment import Conditions, Experiment
+from repodoctor.model.suite import Command
 from repodoctor.pipeline.copy import Copy
 from repodoctor.pipeline.inquiry.lab import Lab, OutOfTime
 from repodoctor.pipeline.inquiry.reruns import by_cause
 from repodoctor.pipeline.inquiry.suspect import Seen, Suspect
 from repodoctor.pipeline.supplies import with_services
 from repodoctor.pipeline.testing import Job, counterpart, prepare
+from repodoctor.text import lines
 
 _PASSES_NEEDED = 3
 _PACKAGES_NAMED = 8
@@ -92,7 +94,7 @@ def _try(lab: Lab, variant: _Variant, experiment: Experiment, causes: list[list[
     seen = lab.observe(batch, variant.job)
     for suspect, outcome in seen.items():
         if outcome == Seen.FAILED:
-            suspect.survived.append(variant.change)
+            suspect.survived.setdefault(experiment.conclusion.category, []).append(variant.change)
         elif outcome == Seen.FAILED_OTHERWISE and experiment.likely:
             suspect.notes.append(f"It fails with another error {variant.change}.")
     cured = [cause for cause in causes if seen[cause[0]] == Seen.PASSED]
@@ -153,7 +155,7 @@ def _variant(lab: Lab, copy: Copy | None, experiment: Experiment) -> Iterator[_V
         jobs = other.install(experiment.toolchain, env)
         if not (job := counterpart(lab.job.suite, list(copy.plans), jobs)):
             raise SetupError("it could not be installed")
-        moved = _moved(experiment, copy, other)
+        moved = _moved(experiment.inventory, job, lab.job) if experiment.inventory else ""
         prepare(jobs[: jobs.index(job) + 1], aside.phase())
         yield _Variant(job=varied(job), change=change, moved=moved)
 
@@ -162,22 +164,22 @@ def _with_env(job: Job, env: Mapping[str, str]) -> Job:
     return evolve(job, bench=evolve(job.bench, overrides={**job.bench.overrides, **env}))
 
 
-def _moved(experiment: Experiment, now: Copy, then: Copy) -> str:
-    if not experiment.inventory:
-        return ""
-    new: Mapping[str, str] = {}
-    old: Mapping[str, str] = {}
-    with suppress(SetupError):
-        new, old = experiment.inventory(now.project), experiment.inventory(then.project)
+def _moved(inventory: Command, then: Job, now: Job) -> str:
+    old, new = _packages(inventory, then), _packages(inventory, now)
     names = [name for name in {*old, *new} if old.get(name) != new.get(name)]
-    if not names:
+    if old and not names:
         raise _NoChange
-    # A package whose first number changed is the likeliest cause.
-    names.sort(
-        key=lambda n: (n not in new or n not in old, old.get(n, "")[:2] == new.get(n, "")[:2], n)
-    )
-    moves = [
-        f"{n} {old.get(n, 'absent')} → {new.get(n, 'absent')}" for n in names[:_PACKAGES_NAMED]
-    ]
-    more = f" and {len(names) - _PACKAGES_NAMED} more" if len(names) > _PACKAGES_NAMED else ""
-    return f"Moved since then: {', '.join(moves)}{more}."
+
+    def is_minor(name: str) -> bool:
+        return name not in old or name not in new or old[name][:2] == new[name][:2]
+
+    names.sort(key=lambda name: (is_minor(name), name))
+    moves = [f"{name} {old.get(name, 'absent')} → {new.get(name, 'absent')}" for name in names]
+    more = f" and {len(moves) - _PACKAGES_NAMED} more" if len(moves) > _PACKAGES_NAMED else ""
+    return f"Moved since then: {', '.join(moves[:_PACKAGES_NAMED])}{more}." if moves else ""
+
+
+def _packages(inventory: Command, job: Job) -> dict[str, str]:
+    outcome = evolve(job.bench, launcher=()).run(inventory, job.bench.session.phase())
+    rows = (line.split() for line in lines(outcome.log))
+    return {row[0]: row[1] for row in rows if len(row) == 2 and outcome.ok}
