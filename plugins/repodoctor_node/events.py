@@ -51,11 +51,12 @@ def _without_tests(output: Output) -> Results | None:
     """None leaves it to the core to quote what the runner printed."""
     text = tail(output.log)
     if output.exit_status == _NOT_FOUND and output.suite:
+        manager = output.suite.data["launch"].manager
         error = Failure(
             scope=Scope.SETUP,
             name=str(output.command),
             message=text.strip().rpartition("\n")[2],
-            hint=f"Install the project's dependencies: `{output.suite.data['launch'].manager} install`.",
+            hint=f"Install the project's dependencies: `{manager} install`.",
         )
         return Results(errors=(error,))
     if output.exit_status is not None and _NO_FILES.search(text):
@@ -96,6 +97,6 @@ def _error(event: Event, output: Output) -> Failure:
 
 
 def _failure(event: Event, **known: Any) -> Failure:
-    texts = {key: strip_ansi(text) for key, text in event.get("failure", {}).items()}
+    texts: Event = {key: strip_ansi(text) for key, text in event.get("failure", {}).items()}
     line = line_in(texts.get("details", ""), event.get("file"))
     return Failure(line=line, **texts, **known)

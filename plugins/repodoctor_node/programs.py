@@ -99,9 +99,9 @@ def _known(project: Project, step: Step, index: int) -> Action | None:
     if rest[:1] == ("test",) and name in (*_JEST_TOOLKITS, "bun"):
         framework = UNKNOWN_RUNNER if name == "bun" else "jest"
         return Action(step=step, role=Role.TEST, framework=framework, start=index + 2)
-    if name in _INTERPRETERS and not any(program(word) in _RUNNERS for word in rest):
-        if framework := _framework_of_script(project, step.directory, rest):
-            return Action(step=step, role=Role.TEST, framework=framework, start=index + 1)
+    runs_script = name in _INTERPRETERS and not any(program(word) in _RUNNERS for word in rest)
+    if runs_script and (reporter := _framework_of_script(project, step.directory, rest)):
+        return Action(step=step, role=Role.TEST, framework=reporter, start=index + 1)
     return None
 
 

@@ -15,7 +15,8 @@ _YARN_ALIAS = "registry.yarnpkg.com"
 _GITHUB = ("github.com", "codeload.github.com")
 _SETTING = re.compile(r"""(?m)^[ \t]*((?:@[\w.-]+:)?registry|cafile)[ \t]*=[ \t]*["']?([^\s"']+)""")
 _NAMED_HOST = re.compile(
-    r"""(?:resolved"?:? |resolution: "[^"\n]{0,200}?@|tarball: |repo: |[Rr]egistry(?:Server)?[=: ]+|^)"""
+    r"""(?:resolved"?:? |resolution: "[^"\n]{0,200}?@"""
+    r"""|tarball: |repo: |[Rr]egistry(?:Server)?[=: ]+|^)"""
     r""""?(?:git\+)?(?:https|ssh|git)://(?:git@)?([\w.-]+)"""
 )
 _GITHUB_SHORTHAND = re.compile(r"github:|[\w-][\w.-]*/[\w.-]+(?:#|$)")
@@ -40,8 +41,10 @@ def users_registries() -> Registries:
     urls = {key: re.sub(r"//[^/]*@", "//", url) for key, url in settings.items()}
     env = {"YARN_NPM_REGISTRY_SERVER": urls["registry"].rstrip("/")}
     certificates = [Path(certificate).expanduser()] if certificate else []
+    if certificates:
+        env["NODE_EXTRA_CA_CERTS"] = str(certificates[0])
     return Registries(
-        env=env | {"NODE_EXTRA_CA_CERTS": str(path) for path in certificates},
+        env=env,
         npmrc="".join(f"{key}={url}\n" for key, url in urls.items()),
         hosts=tuple(dict.fromkeys((*(urlsplit(url).netloc for url in urls.values()), _YARN_ALIAS))),
         certificates=tuple(certificates),

@@ -91,7 +91,7 @@ class Follower:
         steps = split_script(text, directory=place.directory, origin=place.origin, env=place.env)
         if _IN_BACKGROUND.search(text) and not _is_quoted(steps, "&"):
             return [_whole(place, text)]
-        actions = []
+        actions: list[Action] = []
         for step in steps:
             found = self.step(step)
             if step.conditional:

@@ -71,16 +71,16 @@ def majors_in(wanted: str) -> set[int]:
         return set(range(_CURRENT_LTS - 2, _NEWEST))
     majors: set[int] = set()
     for alternative in wanted.split("||"):
-        bounds = [_admitted(*found, alternative) for found in _COMPARISON.findall(alternative)]
+        bounds = list(map(_admitted, _COMPARISON.finditer(alternative)))
         majors |= set.intersection(*bounds) if bounds else set()
     return majors
 
 
-def _admitted(operator: str, number: str, rest: str, alternative: str) -> set[int]:
-    major = int(number)
+def _admitted(comparison: re.Match[str]) -> set[int]:
+    operator, major, rest = comparison[1], int(comparison[2]), comparison[3]
     if operator in ("<", "<=", "-"):
         return set(range(major + (operator != "<" or bool(rest.strip(".0x*")))))
-    if operator or " - " in alternative:
+    if operator or " - " in comparison.string:
         return set(range(major + (operator == ">" and not rest), _NEWEST))
     return {major}
 
