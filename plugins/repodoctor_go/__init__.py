@@ -31,7 +31,7 @@ def repodoctor_detect(project: Project) -> list[Suite] | None:
         return None
     from repodoctor_go.detection import detect
 
-    return [_with(suite, project) for suite in detect(project)]
+    return detect(project)
 
 
 @hookimpl
@@ -40,16 +40,16 @@ def repodoctor_adopt(project: Project, argv: tuple[str, ...]) -> Suite | None:
         return None
     from repodoctor_go.detection import adopt
 
-    return (suite := adopt(project, argv)) and _with(suite, project)
+    return adopt(project, argv)
 
 
 @hookimpl
-def repodoctor_command(suite: Suite, selection: Selection) -> Command | None:
+def repodoctor_command(project: Project, suite: Suite, selection: Selection) -> Command | None:
     if suite.framework != FRAMEWORK:
         return None
     from repodoctor_go.commands import first_command
 
-    return first_command(suite.data["project"], suite, selection)
+    return first_command(project, suite, selection)
 
 
 def _parse_events(output: Output) -> Results | None:
@@ -64,9 +64,3 @@ def _parse_console(output: Output) -> Results | None:
     from repodoctor_go import console, results
 
     return results.stored(console.read(output.log), output)
-
-
-def _with(suite: Suite, project: Project) -> Suite:
-    from attrs import evolve
-
-    return evolve(suite, data={**suite.data, "project": project})
