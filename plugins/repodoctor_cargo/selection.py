@@ -9,7 +9,7 @@ from attrs import evolve
 from repodoctor import Project, Selection, Suite
 from repodoctor_cargo.commands import Run
 from repodoctor_cargo.targets import DOC, DOCTEST, LIB, Target, from_group, module_of, targets_of
-from repodoctor_rust.tables import table
+from repodoctor_recipes.tables import table
 from repodoctor_rust.workspaces import Package, is_within, join
 
 # Well within the least that Linux and macOS allow a command line.

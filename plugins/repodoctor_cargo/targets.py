@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from repodoctor import Project
+from repodoctor_recipes.tables import items, table
 from repodoctor_rust.invocation import Option
-from repodoctor_rust.tables import items, table
 from repodoctor_rust.workspaces import Package, join
 
 LIB: Option = ("--lib",)

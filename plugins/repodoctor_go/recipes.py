@@ -11,7 +11,7 @@ from repodoctor_go.arguments import EVERYTHING, Arguments
 from repodoctor_go.invocations import Invocation, is_cross_build, read_invocation, variables
 from repodoctor_golang.modules import Module, go_files, join
 from repodoctor_golang.toolchain import c_compiler
-from repodoctor_recipes import Step, ci_jobs, make_steps
+from repodoctor_recipes import Step, ci_jobs, follow, target_steps
 
 _TARGETS = ("test", "tests", "test-unit", "unit-test", "unit-tests", "unittest", "unit", "check")
 _LINTER = re.compile(r"go (?:vet|fmt)\b|\S*(?:gofmt|gofumpt|goimports|staticcheck|lint)\b")
@@ -37,25 +37,17 @@ class Scripts:
     def for_module(self, module: Module) -> Iterator[list[Step]]:
         """Likeliest first."""
         if module.directory != ".":
-            yield from self._make_targets(module.directory)
+            yield from self._targets(module.directory)
         yield from self._at_root
 
     @cached_property
     def _at_root(self) -> list[list[Step]]:
-        jobs = (job.steps for job in ci_jobs(self.project))
-        expanded = ([inner for step in steps for inner in self._expand(step)] for steps in jobs)
-        return [*self._make_targets("."), *expanded]
+        jobs = ([*follow(self.project, job.steps)] for job in ci_jobs(self.project))
+        return [*self._targets("."), *jobs]
 
-    def _make_targets(self, directory: str) -> Iterator[list[Step]]:
-        return (make_steps(self.project, target, directory) for target in _TARGETS)
-
-    def _expand(self, step: Step) -> Iterator[Step]:
-        if step.argv[0] != "make":
-            yield step
-            return
-        for target in step.argv[1:]:
-            for inner in make_steps(self.project, target, step.directory):
-                yield evolve(inner, env={**step.env, **inner.env})
+    def _targets(self, directory: str) -> Iterator[list[Step]]:
+        for target in _TARGETS:
+            yield [*follow(self.project, target_steps(self.project, target, directory))]
 
 
 def find_recipe(scripts: Scripts, module: Module, test_files: list[str]) -> Recipe:

@@ -24,7 +24,7 @@ from repodoctor_python.own_commands import (
 from repodoctor_python.reading import is_within, join, normal, relative
 from repodoctor_python.recipes import Recipe, find_recipe
 from repodoctor_python.requirements import is_tool
-from repodoctor_recipes import Step, ci_jobs
+from repodoctor_recipes import Job, Step, ci_jobs, other_ci_jobs
 
 _RANK = 20
 _BUILD = re.compile(r"\b(?:compilemessages|compile_catalog|pybabel compile|grpc_tools\.protoc)\b")
@@ -38,7 +38,7 @@ def find_suites(project: Project) -> list[Suite]:
     layout = Layout(project)
     if not layout.directories:
         return []
-    jobs = ci_jobs(project)
+    jobs = _jobs(project)
     suites: list[Suite] = []
     for directory in layout.directories:
         files = layout.test_files(directory)
@@ -57,7 +57,7 @@ def suite_for_command(project: Project, argv: tuple[str, ...]) -> Suite | None:
     if not (invocation := checked(project, ".", recognise(argv))):
         return None
     # The command is the user's, and what it needs is still the project's.
-    recipe = find_recipe(project, ".", ci_jobs(project), lambda _: True)
+    recipe = find_recipe(project, ".", _jobs(project), lambda _: True)
     bare = Recipe(around=tuple(evolve(step, env={}) for step in _installs(recipe)))
     return _suite(project, ".", bare, Step(words=()), with_places(invocation))
 
@@ -68,6 +68,10 @@ def existing_environment(project: Project, directory: str) -> str | None:
     return next(
         (path for path in candidates if (project.root / path / "pyvenv.cfg").is_file()), None
     )
+
+
+def _jobs(project: Project) -> list[Job]:
+    return ci_jobs(project) or other_ci_jobs(project)
 
 
 def _of_recipe(project: Project, home: str, recipe: Recipe) -> Iterator[Suite]:

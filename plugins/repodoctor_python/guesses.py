@@ -8,8 +8,9 @@ from repodoctor import Project
 from repodoctor_python.invocation import PYTEST, UNITTEST, Invocation
 from repodoctor_python.layout import Layout, lineage
 from repodoctor_python.own_commands import checked
-from repodoctor_python.reading import join, pyproject, read_ini, relative, strings, table
+from repodoctor_python.reading import join, pyproject, read_ini, relative, strings
 from repodoctor_recipes import Step
+from repodoctor_recipes.tables import table
 
 _HAS_TESTS = re.compile(r"def test|^class \w+\(.*Test|load_tests|^@?pytest", re.MULTILINE)
 _ONLY_PYTEST = re.compile(

@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 from attrs import frozen
 
 from repodoctor import SetupError
-from repodoctor_python.reading import listed, parse_ini, strings, table
+from repodoctor_python.reading import listed, parse_ini, strings
+from repodoctor_recipes.tables import table
 
 _PYPI_HOSTS = ("pypi.org", "files.pythonhosted.org")
 

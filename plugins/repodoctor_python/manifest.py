@@ -19,8 +19,8 @@ from repodoctor_python.reading import (
     pyproject,
     read_ini,
     strings,
-    table,
 )
+from repodoctor_recipes.tables import table
 
 
 @define(kw_only=True)

@@ -11,6 +11,7 @@ from typing import Any
 
 from repodoctor import Project, SetupError
 from repodoctor_recipes import Step
+from repodoctor_recipes.tables import table
 
 UNKNOWN = "$UNKNOWN"
 """Stands in a command for a value that only running the project's tool would give."""
@@ -26,12 +27,6 @@ def relative(path: str, directory: str) -> str:
 
 def is_within(path: str, directory: str) -> bool:
     return directory in {".", path} or path.startswith(f"{directory}/")
-
-
-def table(value: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def listed(value: Any) -> list[Any]:

@@ -1,7 +1,5 @@
 """Finding the commands with which a project installs and tests itself."""
 
-import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
@@ -11,17 +9,14 @@ from attrs import evolve, frozen
 from repodoctor import Project
 from repodoctor_python.invocation import Invocation, split_python, unwrap
 from repodoctor_python.own_commands import invocation_in
-from repodoctor_python.reading import join
+from repodoctor_python.reading import step_of
 from repodoctor_python.tasks import hatch_steps, nox_steps, task_steps
 from repodoctor_python.tox import tox_steps
-from repodoctor_recipes import Job, Step, make_steps, split_script
+from repodoctor_recipes import Job, Step, follow, script_steps, steps_behind, target_steps
 
 _TARGETS = ("test", "tests", "unittest", "unit", "pytest", "check", "coverage")
 _HATCH_TARGETS = (None, "test:test", "test:run", "test:cov", "tests:run", "default:test")
 _SCRIPTS = ("scripts/test", "scripts/test.sh", "script/test", "run_tests.sh", "runtests.sh")
-_SHELLS = frozenset({"sh", "bash"})
-_MAX_DEPTH = 4
-_MAX_STEPS = 500
 
 
 @frozen(kw_only=True)
@@ -40,7 +35,7 @@ def find_recipe(
     """`is_own` says whether a folder belongs to this project, and not to one inside it."""
 
     def read(steps: Iterable[Step]) -> Recipe:
-        followed = tuple(_follow_all(project, steps))
+        followed = tuple(follow(project, steps, _behind))
         pairs = ((step, invocation_in(project, step)) for step in followed)
         tests = [(step, found) for step, found in pairs if found and is_own(step.directory)]
         certain = [pair for pair in tests if not pair[0].conditional]
@@ -51,7 +46,7 @@ def find_recipe(
         in_ci = read(jobs[0].steps)
     used = [step.origin for step, _ in in_ci.tests]
     # A file that CI goes through is surely kept up to date.
-    if used and not used[0].startswith(".github/"):
+    if used and used[0] not in {job.origin for job in jobs}:
         own = [step for step in in_ci.steps if step.origin in used]
         return evolve(in_ci, steps=tuple(own), around=in_ci.steps)
     for source in _sources(project, directory, with_environments=not used):
@@ -69,23 +64,9 @@ def _sources(
         yield from (partial(nox_steps, project, directory, name) for name in _TARGETS[:2])
     for name in _TARGETS if with_environments else _TARGETS[:2]:
         yield partial(task_steps, project, directory, name)
-        yield partial(make_steps, project, name, directory)
+        yield partial(target_steps, project, name, directory)
     if with_environments:
-        yield from (partial(_script_steps, project, directory, name) for name in _SCRIPTS)
-
-
-def _follow_all(project: Project, steps: Iterable[Step]) -> Iterator[Step]:
-    pending = [(step, 0) for step in steps][::-1]
-    for _ in range(_MAX_STEPS):
-        if not pending:
-            return
-        step, depth = pending.pop()
-        inner = _behind(project, step) if depth < _MAX_DEPTH and step.words else []
-        if not inner:
-            yield step
-        for other in reversed(inner):
-            env, conditional = {**step.env, **other.env}, step.conditional or other.conditional
-            pending.append((evolve(other, env=env, conditional=conditional), depth + 1))
+        yield from (partial(script_steps, project, name, directory) for name in _SCRIPTS)
 
 
 def _behind(project: Project, step: Step) -> list[Step]:
@@ -109,23 +90,7 @@ def _behind(project: Project, step: Step) -> list[Step]:
             return [s for n in names for s in nox_steps(project, directory, n.partition("-")[0])]
         case ["-m", "poe" | "task", name, *_]:
             return task_steps(project, directory, name)
-        case ["-m", "make", *rest]:
-            folder = join(directory, "".join(_values(rest, "-C")[:1]))
-            return [inner for name in rest for inner in make_steps(project, name, folder)]
-    script = words[1:2] if words and words[0] in _SHELLS else words[:1]
-    return _script_steps(project, directory, script[0]) if script else []
-
-
-def _script_steps(project: Project, directory: str, name: str) -> list[Step]:
-    path = join(directory, name)
-    if posixpath.splitext(path)[1] not in {"", ".sh"}:
-        return []
-    text = project.read_text(path)
-    if not (path.endswith(".sh") or re.match(r"#!.*sh\b", text)):
-        return []
-    # Such scripts often put a variable for the environment's folder before each program.
-    text = re.sub(r"\$\{\w*PREFIX\}(?=\w)", "", text)
-    return split_script(text, directory=directory, origin=path)
+    return steps_behind(project, step_of(words, directory, step.origin)) if words else []
 
 
 def _values(words: list[str], *options: str) -> list[str]:

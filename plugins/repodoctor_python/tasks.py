@@ -19,9 +19,9 @@ from repodoctor_python.reading import (
     pyproject,
     step_of,
     strings,
-    table,
 )
 from repodoctor_recipes import Step, split_script
+from repodoctor_recipes.tables import table
 
 _TASK_TABLES = (("poe", "tasks"), ("pdm", "scripts"), ("taskipy", "tasks"), ("rye", "scripts"))
 _ARGUMENTS = re.compile(r"\{args(?::([^{}]*))?\}")

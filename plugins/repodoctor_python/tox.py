@@ -20,9 +20,9 @@ from repodoctor_python.reading import (
     relative,
     step_of,
     strings,
-    table,
 )
 from repodoctor_recipes import Step, split_script
+from repodoctor_recipes.tables import table
 
 Sections = dict[str, dict[str, str]]
 

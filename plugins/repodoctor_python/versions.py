@@ -8,9 +8,10 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from repodoctor import Project, Runtime, Toolchain
 from repodoctor_python.manifest import Manifest
-from repodoctor_python.reading import join, table
+from repodoctor_python.reading import join
 from repodoctor_python.tox import tox_pythons
 from repodoctor_recipes import Step, ci_versions
+from repodoctor_recipes.tables import table
 
 PYTHON = Runtime(
     name="Python",

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from attrs import Factory, define
 
 from repodoctor import Project
+from repodoctor_recipes.just import JUSTFILES, as_makefile
 from repodoctor_recipes.shell import Step, split_script
 
 _NAMES = ("GNUmakefile", "makefile", "Makefile")
@@ -39,9 +40,24 @@ class _Makefile:
 
 def make_steps(project: Project, target: str, directory: str = ".") -> list[Step]:
     """What `make target` runs in `directory`, prerequisites first; empty with no such target."""
-    for name in _NAMES:
+    return _target(project, target, directory, _NAMES, str)
+
+
+def just_steps(project: Project, target: str, directory: str = ".") -> list[Step]:
+    """As `make_steps`, for `just target`."""
+    return _target(project, target, directory, JUSTFILES, as_makefile)
+
+
+def _target(
+    project: Project,
+    target: str,
+    directory: str,
+    names: tuple[str, ...],
+    rewrite: Callable[[str], str],
+) -> list[Step]:
+    for name in names:
         if project.is_file(path := posixpath.normpath(f"{directory}/{name}")):
-            return list(_steps(_read(project.read_text(path)), target, path, set()))
+            return list(_steps(_read(rewrite(project.read_text(path))), target, path, set()))
     return []
 
 

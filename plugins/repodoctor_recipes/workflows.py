@@ -9,6 +9,7 @@ from attrs import evolve, field, frozen
 
 from repodoctor import Project, SetupError
 from repodoctor_recipes.shell import Step, split_script
+from repodoctor_recipes.tables import table, texts_of
 
 _FOLDER = ".github/workflows/"
 _EXPRESSION = re.compile(r"\$\{\{\s*(matrix|env)\.([\w.-]+)\s*\}\}")
@@ -29,9 +30,10 @@ class Job:
     steps: tuple[Step, ...]
     """Of every `run`, with the variables in force there. Other expressions stay as written."""
     env: Mapping[str, str] = field(hash=False)
-    inputs: Mapping[str, Mapping[str, list[str]]] = field(hash=False)
+    matrix: Mapping[str, list[str]] = field(factory=dict, hash=False)
+    inputs: Mapping[str, Mapping[str, list[str]]] = field(factory=dict, hash=False)
     """For each action, such as `actions/setup-node@v4`, every value of each `with` key."""
-    services: Mapping[str, Mapping[str, Any]] = field(hash=False)
+    services: Mapping[str, Mapping[str, Any]] = field(factory=dict, hash=False)
 
 
 def ci_jobs(project: Project) -> list[Job]:
@@ -44,7 +46,7 @@ def ci_jobs(project: Project) -> list[Job]:
             workflow = project.read_yaml(path)
         except SetupError:
             continue  # GitHub would not run it either.
-        for name, job in _table(workflow, "jobs").items():
+        for name, job in table(workflow, "jobs").items():
             title = f"{posixpath.basename(path)} {name}"
             if (isinstance(job, dict) and not _NOT_THE_SUITE.search(name)) or "test" in name:
                 rank = (bool(_NOT_THE_SUITE.search(title)), "test" not in name, len(name))
@@ -62,8 +64,8 @@ def ci_versions(project: Project, key: str) -> tuple[list[str], str]:
 
 
 def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
-    matrix = _matrix(_table(_table(job, "strategy"), "matrix"))
-    env = _strings(_table(workflow, "env")) | _strings(_table(job, "env"))
+    matrix = _matrix(table(job, "strategy", "matrix"))
+    env = texts_of(table(workflow, "env")) | texts_of(table(job, "env"))
 
     def values(text: str) -> list[str]:
         if (whole := _EXPRESSION.fullmatch(text.strip())) and whole[1] == "matrix":
@@ -80,11 +82,11 @@ def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
     systems = values(str(job.get("runs-on", ""))) if isinstance(job, dict) else []
     if all(_OTHER_SYSTEM.search(system) for system in systems):
         return
-    defaults = _table(_table(workflow, "defaults"), "run") | _table(_table(job, "defaults"), "run")
+    defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
     steps: list[Step] = []
     inputs: dict[str, dict[str, list[str]]] = {}
     for step in _tables(job.get("steps")):
-        given = _strings(_table(step, "with"))
+        given = texts_of(table(step, "with"))
         if "uses" in step:
             inputs.setdefault(fill(str(step["uses"])), {k: values(v) for k, v in given.items()})
         if _FOR_OTHER_SYSTEM.search(str(step.get("if", ""))):
@@ -95,15 +97,16 @@ def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
                 fill(str((defaults | step).get("working-directory", ".")))
             ),
             origin=origin,
-            env={k: fill(v) for k, v in (env | _strings(_table(step, "env"))).items()},
+            env={k: fill(v) for k, v in (env | texts_of(table(step, "env"))).items()},
         )
         steps += (evolve(c, conditional=c.conditional or "if" in step) for c in commands)
     if any(_RUNS_TESTS.search(step.text) for step in steps):
-        services = {name: _table(job["services"], name) for name in _table(job, "services")}
+        services = {name: table(job["services"], name) for name in table(job, "services")}
         yield Job(
             origin=origin,
             steps=tuple(steps),
             env={name: fill(text) for name, text in env.items()},
+            matrix=matrix,
             inputs=inputs,
             services={
                 name: {**service, "image": fill(str(service.get("image", "")))}
@@ -119,27 +122,18 @@ def _script(step: dict[str, Any], given: dict[str, str]) -> str:
     return str(step.get("run") or given.get("run", ""))
 
 
-def _matrix(table: dict[str, Any]) -> dict[str, list[str]]:
+def _matrix(declared: dict[str, Any]) -> dict[str, list[str]]:
     """Every value of each key. Tables among the values give keys such as `python.version`."""
-    rows = [{key: v} for key, vs in table.items() if isinstance(vs, list) for v in vs]
+    rows = [{key: v} for key, vs in declared.items() if isinstance(vs, list) for v in vs]
     rows = [row.get("include", row) for row in rows if "exclude" not in row]
     matrix: dict[str, list[str]] = {}
     for row in _tables(rows):
         for key, value in row.items():
-            nested = {f"{key}.{inner}": text for inner, text in _table(row, key).items()}
-            for name, text in _strings({key: value, **nested}).items():
+            nested = {f"{key}.{inner}": text for inner, text in table(row, key).items()}
+            for name, text in texts_of({key: value, **nested}).items():
                 matrix.setdefault(name, []).append(text)
     return {key: [*dict.fromkeys(values)] for key, values in matrix.items()}
 
 
-def _table(parent: Any, key: str) -> dict[str, Any]:
-    value = parent.get(key) if isinstance(parent, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 def _tables(values: Any) -> list[dict[str, Any]]:
     return [value for value in values if isinstance(value, dict)] if values else []
-
-
-def _strings(table: dict[str, Any]) -> dict[str, str]:
-    return {key: value for key, value in table.items() if isinstance(value, str)}

@@ -8,7 +8,7 @@ from itertools import pairwise
 from attrs import evolve, frozen
 
 from repodoctor import Project
-from repodoctor_recipes import Job, Step, ci_jobs, make_steps, split_script
+from repodoctor_recipes import Job, Step, ci_jobs, steps_behind, target_steps
 from repodoctor_rust.invocation import Invocation, read_invocation, values
 from repodoctor_rust.workspaces import join
 
@@ -50,7 +50,7 @@ class Declared:
 
 def declared_tests(project: Project) -> list[Declared]:
     """The commands that run whole packages' tests on this platform, likeliest first."""
-    found = [*_among(make_steps(project, "test"), nightly=False)]
+    found = [*_among(target_steps(project, "test"), nightly=False)]
     for job in ci_jobs(project):
         steps = [inner for step in job.steps for inner in _opened(project, step)]
         channels = job_channels(job)
@@ -69,24 +69,16 @@ def job_channels(job: Job) -> list[str]:
             named += given or [action.partition("@")[2]]
     if by_rustup := [word for step in job.steps if step.argv[0] == "rustup" for word in step.argv]:
         # Steps hold only the first value of a matrix.
-        named += by_rustup + [
-            v for row in getattr(job, "matrix", {}).values() if row[0] in by_rustup for v in row
-        ]
+        named += by_rustup + [v for row in job.matrix.values() if row[0] in by_rustup for v in row]
     return [name for name in named if _VERSION.fullmatch(name)]
 
 
 def _opened(project: Project, step: Step) -> list[Step]:
-    """The steps behind a call of make or of one of the repository's shell scripts."""
-    words = step.argv[1:] if step.argv[0] in {"sh", "bash"} else step.argv
-    env = dict(step.env)
-    if words[:1] == ("make",):
-        found = [inner for name in words[1:] for inner in make_steps(project, name, step.directory)]
-    elif words and words[0].endswith(".sh"):
-        path = join(step.directory, words[0])
-        found = split_script(project.read_text(path), directory=step.directory, origin=path)
-        env |= {str(position): word for position, word in enumerate(words)}
-    else:
+    """The steps behind a call of a task runner or a script, with its arguments filled in."""
+    if not (found := steps_behind(project, step)):
         return [step]
+    words = step.argv[1:] if step.argv[0] in {"sh", "bash"} else step.argv
+    env = {**step.env, **{str(position): word for position, word in enumerate(words)}}
     return [
         evolve(
             inner,

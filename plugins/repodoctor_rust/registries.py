@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from attrs import frozen
 
 from repodoctor import Project
-from repodoctor_rust.tables import table
+from repodoctor_recipes.tables import table
 from repodoctor_rust.workspaces import Workspace, dependencies, join
 
 _CRATES_IO = ("index.crates.io", "static.crates.io")

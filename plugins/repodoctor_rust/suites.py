@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from repodoctor import Project, Suite
+from repodoctor_recipes.tables import table
 from repodoctor_rust import ECOSYSTEM, FRAMEWORK, MANIFEST
 from repodoctor_rust.declared import Declared, declared_tests
 from repodoctor_rust.invocation import Invocation, Option, values
-from repodoctor_rust.tables import table
 from repodoctor_rust.toolchain import is_pinned_to_nightly
 from repodoctor_rust.workspaces import (
     Package,

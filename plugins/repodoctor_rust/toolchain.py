@@ -10,9 +10,9 @@ from attrs import evolve, field, frozen
 
 from repodoctor import Project, Runtime, Suite, Toolchain
 from repodoctor_recipes import ci_jobs
+from repodoctor_recipes.tables import table
 from repodoctor_rust import MANIFEST
 from repodoctor_rust.declared import job_channels
-from repodoctor_rust.tables import table
 from repodoctor_rust.workspaces import Workspace, join
 
 _NUMBER = re.compile(r"1\.\d+(?:\.\d+)?")

@@ -8,8 +8,8 @@ from typing import Any
 from attrs import field, frozen
 
 from repodoctor import Project, SetupError
+from repodoctor_recipes.tables import items, table
 from repodoctor_rust import MANIFEST
-from repodoctor_rust.tables import items, table
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 

@@ -78,7 +78,7 @@ def test_default_members_are_respected_and_the_rest_are_named(tmp_path):
         ),
         (["cargo test", "cd crates/a && cargo test", "cargo test -p a"], ["", "-p a"]),
         (["cargo test --manifest-path crates/b/Cargo.toml"], ["-p b"]),
-        (["cargo test -p a -p b", "cargo test -p b -p top"], ["-p a -p b", "-p top"]),
+        (["cargo test -p a -p b", "cargo test -p b -p top"], ["-p top", "-p a -p b"]),
         (["cargo nextest run --workspace --profile ci -F fast"], ["--workspace --features fast"]),
         (["cargo hack test --each-feature -p top"], ["-p top --all-features"]),
         (["cargo test ${{ matrix.unknown }} $FLAGS"], [""]),

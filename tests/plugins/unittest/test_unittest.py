@@ -12,7 +12,7 @@ SIMPLE = {
             def test_adds(self): pass
             def test_divides(self): self.assertEqual(1 / 2, 0)
     """,
-    "tests/test_more.py": "import unittest\nclass More(unittest.TestCase):\n    def test_x(self): 1",
+    "tests/test_more.py": "import unittest\nclass More(unittest.TestCase):\n    def test(self): 1",
 }
 TRAPS = {
     "Makefile": "test:\n\tcoverage run -m unittest discover --failfast -b\n",
