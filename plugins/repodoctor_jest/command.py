@@ -3,14 +3,8 @@
 from pathlib import Path
 
 from repodoctor import Command, Selection, Suite
-from repodoctor_node.launch import (
-    escape,
-    is_filtered,
-    launch_of,
-    name_pattern,
-    reporting,
-    selected_files,
-)
+from repodoctor_node.launch import is_filtered, launch_of, reporting, selected_files
+from repodoctor_node.names import escape, name_pattern
 
 _SCRIPTS = [Path(__file__).with_name(name) for name in ("reporter.cjs", "sequencer.cjs")]
 _FLAGS = (
@@ -21,18 +15,17 @@ _LISTS = (
     *("--projects", "--selectProjects", "--ignoreProjects", "--roots", "--reporters"),
     *("--setupFiles", "--setupFilesAfterEnv", "--testMatch", "--testPathIgnorePatterns"),
 )
+_COVERAGE = ("--coverage", "--collectCoverage")
 _SEQUENCER_SINCE = 25
 _MAX_PATTERN_LENGTH = 30_000
 
 
 def command(suite: Suite, selection: Selection, report_dir: Path) -> Command:
-    launch = launch_of(suite, selection).without("--watch", "--watchAll")
+    launch = launch_of(suite, selection, coverage=_COVERAGE, thresholds=("--coverageThreshold",))
+    launch = launch.without("--watch", "--watchAll")
     files = selected_files(suite, selection)
     paths = ["--runTestsByPath", *files] if selection.tests else list(map(escape, files))
-    options = []
-    if is_filtered(selection):
-        launch = launch.without("--coverage", "--collectCoverage", valued=("--coverageThreshold",))
-        options.append("--coverage=false")
+    options = ["--coverage=false"] if is_filtered(selection) else []
     by_name = []
     if pattern := name_pattern(selection):
         launch = launch.without(valued=("-t", "--testNamePattern"))

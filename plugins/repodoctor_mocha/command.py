@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from repodoctor import Command, Selection, Suite
-from repodoctor_node.launch import is_filtered, launch_of, name_pattern, reporting, selected_files
+from repodoctor_node.launch import is_filtered, launch_of, reporting, selected_files
+from repodoctor_node.names import name_pattern
 
 _SCRIPTS = [Path(__file__).with_name(name) for name in ("hook.cjs", "listener.cjs")]
 _FLAGS = (

@@ -20,23 +20,23 @@ def repodoctor_install(project: Project, suite: Suite) -> Install | None:
     return plan(project, suite.directory)
 
 
-def detect(project: Project, framework: str) -> list[Suite]:
-    """The suites of one framework, for its plugin's `repodoctor_detect`."""
+def detect(project: Project, *frameworks: str) -> list[Suite]:
+    """The suites of these frameworks, for their plugin's `repodoctor_detect`."""
     if not project.manifests("package.json"):
         return []
     from repodoctor_node.suites import all_suites
 
-    return [suite for suite in all_suites(project) if suite.framework == framework]
+    return [suite for suite in all_suites(project) if suite.framework in frameworks]
 
 
-def adopt(project: Project, argv: tuple[str, ...], framework: str) -> Suite | None:
+def adopt(project: Project, argv: tuple[str, ...], *frameworks: str) -> Suite | None:
     """For a framework's `repodoctor_adopt`."""
     if not project.is_file("package.json"):
         return None
     from repodoctor_node.suites import adopted
 
     suite = adopted(project, argv)
-    return suite if suite and suite.framework == framework else None
+    return suite if suite and suite.framework in frameworks else None
 
 
 def _parse_events(output: Output) -> Results | None:

@@ -30,17 +30,21 @@ function flatten(name) {
 }
 
 function keyOf({ file, name, group }) {
-  return `${file}\0${flatten(name)}\0${group}`;
+  return `${file}\0${flatten(name)}\0${group.replace(/^>/, '')}`;
 }
 
-/** Returns a function that identifies tests, given in order. Namesakes get groups of their own. */
+/**
+ * Returns a function that identifies tests, given in order. Namesakes get groups of their own.
+ * A group starts with ">" if the name cannot be split into its titles again.
+ */
 function identifier(project = '') {
   const counts = new Map();
-  return (file, titles) => {
-    const test = { file, name: titles.join(' > '), group: project };
+  return (file, titles, kind = project) => {
+    const group = titles.some((title) => ` ${title} `.includes(' > ')) ? `>${kind}` : kind;
+    const test = { file, name: titles.join(' > '), group };
     const earlier = counts.get(keyOf(test)) ?? 0;
     counts.set(keyOf(test), earlier + 1);
-    return earlier ? { ...test, group: `${project}#${earlier + 1}` } : test;
+    return earlier ? { ...test, group: `${group}#${earlier + 1}` } : test;
   };
 }
 
@@ -52,6 +56,21 @@ function wantsFile(file) {
 function wantsTest(test) {
   if (selectedTests.length) return selectedKeys.has(keyOf(test));
   return wantsFile(test.file) && flatten(test.name).includes(flatten(selection.name ?? ''));
+}
+
+/** For a test whose subtests are not known until it runs. `hasSubtests` is a guess. */
+function mayHoldWanted({ file, name }, hasSubtests) {
+  const start = `${name} > `;
+  if (selectedTests.length) return selectedTests.some((test) => test.file === file && test.name.startsWith(start));
+  return wantsFile(file) && (hasSubtests || Boolean(selection.name?.startsWith(start)));
+}
+
+/** Keeps a preloaded hook out of the processes that tests start. */
+function stopPreloading() {
+  const options = process.env.NODE_OPTIONS ?? '';
+  const start = options.indexOf(` --require ${stringify(__dirname).slice(0, -1)}`);
+  if (start === 0) delete process.env.NODE_OPTIONS;
+  else if (start > 0) process.env.NODE_OPTIONS = options.slice(0, start);
 }
 
 /** The items whose file is selected. Those of a rerun come in the order of the first run. */
@@ -141,9 +160,11 @@ module.exports = {
   exitIfKeptAlive,
   identifier,
   isRerun: selectedTests.length > 0,
+  mayHoldWanted,
   narrow,
   pattern: selection.pattern,
   selectedPath,
+  stopPreloading,
   wantsFile,
   wantsTest,
 };

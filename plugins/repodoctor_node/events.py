@@ -1,7 +1,8 @@
 """Reading the events that our reporters write.
 
 Each line of events.jsonl has a `type`. A `test` is known by its `file`, `name` and `group`, and
-its last event stands. An `error` lies outside any test. `begin` and `end` enclose the run.
+its last event stands: with a null `status` if it only holds other tests. An `error` lies outside
+any test, and `isVague` if it only says that a file failed. `begin` and `end` enclose the run.
 """
 
 import re
@@ -14,7 +15,10 @@ from repodoctor_node.launch import is_filtered
 from repodoctor_node.stack import line_in
 
 _NOT_FOUND = 127
-_NO_FILES = re.compile(r"(?im)^(?:Error: )?No test(?:s| files?| file\(s\))? found")
+_NO_FILES = re.compile(
+    r"(?im)^(?:Error: )?No (?:valid )?test(?:s| files?| file\(s\))? found"
+    r"|^\W*Couldn.t find any (?:files to test|matching tests)"
+)
 
 Event = dict[str, Any]
 
@@ -31,11 +35,12 @@ def parse(output: Output) -> Results | None:
         key = (event.get("file", ""), event["name"], event["group"])
         tests[key] = event
 
-    errors = tuple(_error(event, output) for event in others["error"])
-    if not tests and not errors and (output.exit_status != 0 or not others["begin"]):
-        return _without_tests(output)
+    leaves = [event for event in tests.values() if event["status"]]
+    errors = tuple(_error(event, output) for event in _telling(others["error"], leaves))
+    if not leaves and not errors and (output.exit_status != 0 or not others["begin"]):
+        return without_tests(output)
     is_selected = _selector(output)
-    cases = (_case(event, output) for event in tests.values())
+    cases = (_case(event, output) for event in leaves)
     warnings = [strip_ansi(event["text"]) for event in others["warning"]]
     if unreached := sum(event.get("unreached", 0) for event in others["end"]):
         warnings.append(f"{unreached} tests were not reached, because their runner stopped early.")
@@ -47,7 +52,14 @@ def parse(output: Output) -> Results | None:
     )
 
 
-def _without_tests(output: Output) -> Results | None:
+def _telling(errors: list[Event], tests: list[Event]) -> list[Event]:
+    """A vague error stands only where nothing else says why its file failed."""
+    explained = {error.get("file") for error in errors if not error.get("isVague")}
+    explained |= {test.get("file") for test in tests if test["status"] == Status.UNFINISHED}
+    return [error for error in errors if not (error.get("isVague") and error["file"] in explained)]
+
+
+def without_tests(output: Output) -> Results | None:
     """None leaves it to the core to quote what the runner printed."""
     text = tail(output.log)
     if output.exit_status == _NOT_FOUND and output.suite:

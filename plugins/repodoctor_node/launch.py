@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 import shlex
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -11,12 +10,13 @@ from attrs import evolve, frozen
 
 from repodoctor import Command, Selection, Suite
 from repodoctor_node import EVENTS_FORMAT
+from repodoctor_node.names import name_pattern
 from repodoctor_node.programs import program, without_coverage_check
 from repodoctor_recipes import Step
 
 _EXECUTORS = {"npm": "npx", "pnpm": "pnpm exec", "yarn": "yarn run", "bun": "bunx"}
 _ON_PATH = frozenset({"node", "sh", "bash", "make", "env", "timeout", *_EXECUTORS})
-_REGEX_SYNTAX = re.compile(r"[\\^$.*+?()\[\]{}|]|^[-/]")
+_WITH_NODE_OPTION = 'export NODE_OPTIONS="$NODE_OPTIONS $0"; exec "$@"'
 
 
 @frozen(kw_only=True)
@@ -61,6 +61,10 @@ class Launch:
                 option = ""
         return self._keeping(kept)
 
+    def without_operands(self, valued: Collection[str]) -> "Launch":
+        """As `without_paths`, for a runner whose options take no value but those in `valued`."""
+        return self.without_paths({*self.arguments} - {*valued})
+
     def for_some_tests(self) -> "Launch":
         wrapper = without_coverage_check(self.step.words[: self.start - 1])
         words = wrapper + self.step.words[self.start - 1 :]
@@ -86,9 +90,18 @@ class Launch:
         return evolve(self, step=evolve(self.step, words=words))
 
 
-def launch_of(suite: Suite, selection: Selection) -> Launch:
+def launch_of(
+    suite: Suite,
+    selection: Selection,
+    *,
+    coverage: Collection[str] = (),
+    thresholds: Collection[str] = (),
+) -> Launch:
+    """A part of the tests runs without the `coverage` flags and the valued `thresholds`."""
     launch: Launch = suite.data["launch"]
-    return launch.for_some_tests() if is_filtered(selection) else launch
+    if not is_filtered(selection):
+        return launch
+    return launch.for_some_tests().without(*coverage, valued=thresholds)
 
 
 def is_filtered(selection: Selection) -> bool:
@@ -118,7 +131,11 @@ def reporting(
         {"file": _from_suite(suite, case.file), "name": case.name, "group": case.group}
         for case in selection.tests
     ]
-    chosen = {"path": selection.path, "name": selection.name, "pattern": name_pattern(selection)}
+    chosen = {
+        "path": selection.path,
+        "name": selection.name,
+        "pattern": name_pattern(selection, None),
+    }
     files = {path.name: path for path in (*scripts, Path(__file__).with_name("events.cjs"))}
     return evolve(
         command,
@@ -132,23 +149,21 @@ def reporting(
     )
 
 
+def preloading(
+    suite: Suite, selection: Selection, report_dir: Path, *, hook: Path, command: Command
+) -> Command:
+    """As `reporting`, for a hook that Node loads into every process of the command."""
+    option = f"--require {json.dumps(str(report_dir / hook.name), ensure_ascii=False)}"
+    argv = ("sh", "-c", _WITH_NODE_OPTION, option, *command.argv)
+    command = evolve(command, argv=argv)
+    return reporting(suite, selection, report_dir, scripts=[hook], command=command)
+
+
 def selected_files(suite: Suite, selection: Selection) -> list[str]:
     """As arguments, which no runner can take for options."""
     files = [_from_suite(suite, case.file) for case in selection.tests if case.file]
     named = dict.fromkeys(filter(None, (selection.path, *files)))
     return [f"./{file}" if file.startswith("-") else file for file in named]
-
-
-def name_pattern(selection: Selection) -> str | None:
-    """A JavaScript pattern for the selected names, however the runner joins their titles."""
-    if names := list(dict.fromkeys(escape(case.name) for case in selection.tests)):
-        pattern = f"^{names[0]}$" if len(names) == 1 else f"^({'|'.join(names)})$"
-        return pattern.replace(" > ", " (> )?")
-    return selection.name and escape(selection.name).replace(" > ", " (> )?")
-
-
-def escape(text: str) -> str:
-    return _REGEX_SYNTAX.sub(r"\\\g<0>", text).replace("\n", r"\n").replace("\0", r"\x00")
 
 
 def literal_variables(step: Step) -> dict[str, str]:

@@ -40,8 +40,11 @@ _RUNNERS = {
     "vitest": "vitest",
     "jest": "jest",
     **dict.fromkeys(("mocha", "_mocha", "ts-mocha"), "mocha"),
-    **dict.fromkeys(("ava", "tap", "tape", "ts-tape"), "tap"),
-    **dict.fromkeys(("borp", "jasmine", "lab", "qunit", "uvu", "brittle"), UNKNOWN_RUNNER),
+    "ava": "ava",
+    "borp": "node-test",
+    "tap": "tap",
+    **dict.fromkeys(("tape", "ts-tape"), "tape"),
+    **dict.fromkeys(("jasmine", "lab", "qunit", "uvu", "brittle"), UNKNOWN_RUNNER),
 }
 _JEST_TOOLKITS = _names("craco dts kcd-scripts react-app-rewired react-scripts tsdx")
 _INTERPRETERS = _names("babel-node node ts-node tsx")
@@ -61,6 +64,8 @@ _CHECKERS = _names(
 )
 _NO_EFFECT = _names("clear date echo ls printf pwd sleep")
 _CHECK_COMMANDS = _names("audit check-coverage lint report typecheck")
+# Given to Node, a file of node-tap's prints TAP, and takes none of tap's options.
+_LIBRARIES = {"node:test": "node-test", "tape": "tape", "tap": UNKNOWN_RUNNER}
 _TEST_LIBRARY = re.compile(r"""(?:from|require\()\s*['"](node:test|tap|tape)['"]""")
 _TEST_FILE = re.compile(r"(?i)(?:^|[/._-])(?:tests?|specs?)(?:$|[/._-])")
 _SOURCE_FILE = re.compile(r"\.[cm]?[jt]s$")
@@ -112,7 +117,7 @@ def _framework_of_script(project: Project, directory: str, words: tuple[str, ...
     for word in filter(_TEST_FILE.search, words):
         for name in (word, f"{word}.js", f"{word}/index.js"):
             if library := _TEST_LIBRARY.search(project.read_text(f"{directory}/{name}")):
-                return "node-test" if library[1] == "node:test" else "tap"
+                return _LIBRARIES[library[1]]
     return None
 
 
