@@ -84,12 +84,18 @@ class Doctor:
         with self._session(options, project, cancel) as session:
             return run_in_place(session, project, path, test_name)
 
-    def parse(self, *paths: PathLike, parser: str | None = None) -> Report:
-        """Read results that something else produced: files, folders, or `-` for standard input."""
+    def parse(
+        self, *paths: PathLike, parser: str | None = None, names_passes: bool = True
+    ) -> Report:
+        """Read results that something else produced: files, folders, or `-` for standard input.
+
+        Without `names_passes`, tests that passed may only be counted, which is much faster.
+        """
         from repodoctor.pipeline.parse import parse_files
 
         with self._session({}) as session:
-            return parse_files(session, [os.fspath(path) for path in paths], parser)
+            names = [os.fspath(path) for path in paths]
+            return parse_files(session, names, parser, names_passes=names_passes)
 
     def detect(self, directory: PathLike = ".") -> tuple[Suite, ...]:
         """Return the suites under a folder. Nothing is run."""

@@ -16,13 +16,13 @@ from repodoctor import (
 from repodoctor_rust import FRAMEWORK, MANIFEST
 
 _SIGNS = (
-    "\ntest result: ",
+    "\ntest ",
     "\nrunning ",
-    " ... FAILED\n",
-    " stdout ----\n",
+    "\n---- ",
     "\nerror: could not compile `",
     "\nerror: failed to run custom build command",
-    ", to rerun pass ",
+    "\nerror: test failed",
+    "\nerror: doctest failed",
 )
 
 

@@ -18,7 +18,9 @@ _MARKS = marks(
 _MORE_TOTALS = re.compile(r"(?:\n  \d{1,7} (?:pending|failing) *(?=\n|$))*")
 _START = re.compile(r"\n\n(?=\n  [^\s●])")
 _DOTS = re.compile(r"\n  [.․,!]")
-_ITEM = re.compile(r"\n((?:  )++)([✔✓√] |- |\d{1,7}\) |)(\S.*)")
+_MARK = r"[✔✓√] |- |\d{1,7}\) "
+# Of unmarked lines at one depth, only the last can be a suite with tests in it.
+_ITEM = re.compile(rf"\n((?:  )++)(?:({_MARK})|(?:\S.*\n\1(?=\S)(?!{_MARK}))*+)(\S.*)")
 _DURATION = re.compile(r"(?: \(\d+ms\)|: \d+ms)$")
 _TITLE = re.compile(r"  \d+\) ((?:.*\n(?= {7})){0,50}?.*?):(?:\n|$)(?! {7})")
 _INDENT = re.compile(r"^ {5,6}", re.M)

@@ -7,7 +7,7 @@ PARSERS = (
     Parser(
         name="mocha-console",
         parse=on_first_use("repodoctor_mocha.console"),
-        signs=(" passing (", "  ✔ ", "  ✓ ", "  1) ", "Exception during run:"),
+        signs=(" passing (", "  ✔ ", "  ✓ ", "  √ ", "\n Exception during", "\nException during"),
     ),
     Parser(
         name="mocha-json",

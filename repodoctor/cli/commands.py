@@ -1,5 +1,6 @@
 """One function for each command."""
 
+import gc
 import json
 import signal
 import sys
@@ -12,7 +13,7 @@ from typing import Any
 
 from repodoctor import settings
 from repodoctor.cli import plan
-from repodoctor.cli.output import Destination, progress_display
+from repodoctor.cli.output import Destination, format_for, progress_display
 from repodoctor.cli.status import ExitStatus, exit_status
 from repodoctor.doctor import Doctor
 from repodoctor.model.project import Project
@@ -40,7 +41,10 @@ def parse(arguments: Namespace) -> ExitStatus:
         # There are no results so far to keep, so a signal ends this at once.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        return doctor.parse(*arguments.paths, parser=arguments.parser)
+        # A large file makes objects by the million, and no cycles among them.
+        gc.set_threshold(100_000)
+        names_passes = format_for(arguments.format, arguments.out) not in ("markdown", "json")
+        return doctor.parse(*arguments.paths, parser=arguments.parser, names_passes=names_passes)
 
     return _report(arguments, work)
 
@@ -54,6 +58,13 @@ def detect(arguments: Namespace) -> ExitStatus:
     else:
         print(f"repodoctor: no test suite was found in {arguments.directory}", file=sys.stderr)
     return ExitStatus.SUCCESS if found else ExitStatus.NO_VERDICT
+
+
+def mcp(arguments: Namespace) -> ExitStatus:
+    from repodoctor.cli.serve import serve
+
+    serve(settings.Options(**_options(arguments)))
+    return ExitStatus.SUCCESS
 
 
 def cache(arguments: Namespace) -> ExitStatus:

@@ -16,6 +16,10 @@ from repodoctor.reports.wording import verdict_line
 _FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit"}
 
 
+def format_for(format: str | None, out: str | None) -> str:
+    return format or _FORMAT_BY_SUFFIX.get(Path(out or "").suffix, "markdown")
+
+
 class Destination:
     """Made before the work starts, so that a wrong `--format` or `--out` wastes no time."""
 
@@ -23,7 +27,7 @@ class Destination:
         self._doctor = doctor
         self._file = Path(out) if out not in (None, "-") else None
         self._for_terminal = format is None and sys.stdout.isatty()
-        self._format = format or _FORMAT_BY_SUFFIX.get(Path(out or "").suffix, "markdown")
+        self._format = format_for(format, out)
         doctor.render(Report(), self._format)
         if self._file and (problem := _why_unwritable(self._file)):
             raise UsageError(f"cannot write the report to {out}: {problem}")

@@ -27,6 +27,8 @@ class Output:
     selection: Selection = field(factory=Selection)
     report_dir: Path | None = None
     project: Project | None = None
+    names_passes: bool = True
+    """False where only their number is wanted: a parser may then leave passing tests unnamed."""
 
     def relative(self, path: str) -> str:
         """Turn a path that the runner printed into one from the repository root, if it is in it."""

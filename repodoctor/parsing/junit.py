@@ -13,7 +13,7 @@ from repodoctor.model.case import Case, Failure, Scope, Status
 from repodoctor.model.results import Output, Results
 from repodoctor.parsing.marks import restore
 from repodoctor.parsing.traces import MAX_TEXT, failure_of
-from repodoctor.parsing.xml_stream import XmlStream
+from repodoctor.parsing.xml_stream import PASSES, XmlStream
 from repodoctor.text import shorten
 
 # GoogleTest and CTest give the outcome in an attribute.
@@ -21,6 +21,7 @@ _STATUSES = dict.fromkeys(("fail", "failed", "failure", "error"), Status.FAILED)
     ("notrun", "disabled", "skipped", "ignored", "pending"), Status.SKIPPED
 )
 _FLAKY = ("flakyFailure", "flakyError")
+_UNNAMED_PASS = Case(name="", status=Status.PASSED)
 
 
 def parse(output: Output) -> Results | None:
@@ -59,7 +60,7 @@ class _Reader:
         )
 
     def read(self, path: Path) -> None:
-        stream = XmlStream(path)
+        stream = XmlStream(path, counts_passes=not self.output.names_passes)
         for _ in stream.steps():
             self._take(stream, stream.root, (), is_open=True)
         self._take(stream, stream.root, (), is_open=False)
@@ -98,14 +99,16 @@ class _Reader:
         del parent[complete]
         if not is_open:
             self._close(parent)
-        elif len(parent) and parent[0].tag not in ("testcase", "properties"):
+        elif len(parent) and parent[0].tag not in ("testcase", "properties", PASSES):
             self._take(stream, parent[0], suites, is_open=True)
 
     def _relative(self, path: str) -> str:
         return intern(self.output.relative(path) if self.output.command else path)
 
     def _other(self, stream: XmlStream, element: Element, suites: tuple[Element, ...]) -> None:
-        if element.tag in ("error", "failure"):
+        if element.tag == PASSES:
+            self.cases += [_UNNAMED_PASS] * len(element.get("tally", ""))
+        elif element.tag in ("error", "failure"):
             message, trace = element.get("message", ""), element.text or ""
             self._suite_error(suites[-1], message, trace, element.get("type", ""))
         elif element.tag == "properties":

@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import frozen
 
 from repodoctor.parsing.cleaning import PREFIX, pieces
+from repodoctor.parsing.signs import signs_in
 
 _MAX_NESTING = 3
 _PNPM = re.compile(r"(?!\.\.\.)([\w@./-]+) [\w:-]+:")
@@ -51,9 +52,9 @@ def _survey(text: Iterable[str], signs: set[str], copy: Path) -> tuple[frozenset
     with copy.open("w", encoding="utf-8") as file:
         for piece in filter(None, text):
             file.write(f"{piece[1:]}\n")
-            found.update([sign for sign in signs - found if sign in piece])
+            found |= signs_in(piece, signs - found)
             for label, lines in _by_label(piece).items():
-                if label not in labels and any(sign in lines for sign in signs):
+                if label not in labels and signs_in(lines, signs):
                     labels[label] = None
     return frozenset(found), list(labels)
 

@@ -12,7 +12,13 @@ from repodoctor.text import strip_ansi
 MAX_DEPTH = 200
 SUITES = ("testsuite", "testsuites")
 _PIECE = 64 * 1024
+PASSES = "repodoctor-passes"
+"""The tag that stands for tests which passed, with a dot in its `tally` for each."""
 _START = re.compile(r"<test(?:suites?|case)[\s/>]")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+_ATTRIBUTE = r"(?:name|classname|time|file|line|class|assertions)"
+_PLAIN_PASS = rf'<testcase(?: {_ATTRIBUTE}="[^"]*+")++ ?(?:/>|>\s*+</testcase>)\s*+'
+_PLAIN_PASSES = re.compile(f"{_PLAIN_PASS}(?:{_PLAIN_PASS})++", re.A)
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _REFERENCE = re.compile(r"&#(?:x([0-9a-fA-F]{1,8})|([0-9]{1,9}));")
 _COLOUR_REFERENCE = re.compile(r"&#(?:27|x0*1[bB]);\[[0-9;]*m")
@@ -26,8 +32,9 @@ class XmlStream:
     over, reports may follow one another, and no entity is ever declared, let alone expanded.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, counts_passes: bool = False) -> None:
         self._path = path
+        self._counts_passes = counts_passes
         self._builder = TreeBuilder()
         self.root = self._builder.start("file", {})
         self.lines = range(0)
@@ -40,9 +47,13 @@ class XmlStream:
         parser = XMLParser(target=self._builder)
         parser.feed("<reports>")
         pieces = self._from_first_suite()
-        piece = ""
+        piece, is_quoted = "", False
         try:
             for piece in pieces:
+                opened, closed = piece.rfind("<![CDATA["), piece.rfind("]]>")
+                if self._counts_passes and not is_quoted and opened < 0:
+                    piece = _PLAIN_PASSES.sub(_counted, piece)
+                is_quoted = is_quoted if opened == closed else opened > closed
                 parser.feed(_well_formed(piece))
                 self._open_path()
                 yield
@@ -80,7 +91,7 @@ class XmlStream:
         line, started = 0, False
         for piece in _pieces(self._path):
             if not started:
-                found = _START.search(piece)
+                found = _START.search(_COMMENT.sub(lambda comment: " " * len(comment[0]), piece))
                 above = piece[: found.start()] if found else piece
                 if "<!ENTITY" in above:
                     raise SetupError("its XML declares entities, which no test report needs")
@@ -104,6 +115,12 @@ def _pieces(path: Path) -> Iterator[str]:
                 held, text = [], text[cut:]
             held.append(text)
     yield "".join(held)
+
+
+def _counted(passes: re.Match[str]) -> str:
+    """Matching plain tests is several times as fast as parsing them. Line numbers are kept."""
+    line_ends = "\n" * passes[0].count("\n")
+    return f'<{PASSES} tally="{"." * passes[0].count("<testcase")}"/>{line_ends}'
 
 
 def _well_formed(piece: str) -> bytes:

@@ -26,14 +26,18 @@ _STANDARD_INPUT = "standard input"
 _NAMED_AT_MOST = 5
 
 
-def parse_files(session: Session, paths: Sequence[str], parser: str | None) -> Report:
+def parse_files(
+    session: Session, paths: Sequence[str], parser: str | None, *, names_passes: bool = True
+) -> Report:
     parsers = _parsers(session, parser)
+    command = Command(argv=(), format=parser) if parser else None
     runs: list[SuiteRun] = []
     reports: list[Report] = []
     for name, path, was_named in _inputs(session, paths):
+        output = Output(log=path, command=command, names_passes=names_passes)
         try:
             own = _own_report(path) if parser in (None, OWN_FORMAT) else None
-            found = [] if own else _runs(name, path, parsers, parser)
+            found = [] if own else _runs(name, output, parsers)
         except (SetupError, UsageError, OSError) as error:
             reason = error.strerror if isinstance(error, OSError) else error
             session.note(SetupError(f"Cannot read {name}: {reason}"))
@@ -115,12 +119,12 @@ def _own_report(path: Path) -> Report | None:
         raise SetupError(f"it is not a whole repodoctor report ({error})") from error
 
 
-def _runs(name: str, path: Path, parsers: list[Parser], told: str | None) -> list[SuiteRun]:
-    output = Output(log=path, command=Command(argv=(), format=told) if told else None)
+def _runs(name: str, output: Output, parsers: list[Parser]) -> list[SuiteRun]:
     runs = []
     for stream, results in find_results(output, parsers):
         origin = f"{name}: {stream.label}" if stream.label else name
-        suite = Suite(framework=told or "unknown", directory=stream.directory, origin=origin)
+        framework = results.framework or (output.command and output.command.format) or "unknown"
+        suite = Suite(framework=framework, directory=stream.directory, origin=origin)
         run = SuiteRun(suite=suite)
         run.add(_with_ending(results, origin))
         runs.append(run)

@@ -89,7 +89,7 @@ class Redactor:
             text = text.replace(f"file://{self._root}/", "").replace(f"{self._root}/", "")
         lowered = text.lower()
         for signs, pattern in _PATTERNS:
-            if any(sign in lowered for sign in signs):
+            if any(map(lowered.__contains__, signs)):
                 text = re.sub(pattern, _mask, text)
         return _CONTROLS.sub("\ufffd", text)
 
@@ -97,10 +97,12 @@ class Redactor:
         return self._clean(report)
 
     def _clean(self, value: T) -> T:
+        if not value or isinstance(value, (int, Enum)):
+            return value
         cleaned: Any = value
-        if isinstance(value, str) and value and not isinstance(value, Enum):
+        if isinstance(value, str):
             cleaned = shorten(self.text(value), MAX_TEXT_LENGTH)
-        elif isinstance(value, tuple) and value and not self._are_clean_cases(value):
+        elif isinstance(value, tuple) and not self._are_clean_cases(value):
             cleaned = tuple(map(self._clean, value))
         elif attrs.has(kind := type(value)):
             fields = {spec.name: getattr(value, spec.name) for spec in attrs.fields(kind)}
