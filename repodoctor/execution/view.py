@@ -12,6 +12,8 @@ from repodoctor.model.sandbox import Policy, Request
 
 USER = "user"
 HOSTNAME = "sandbox"
+SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm")
+"""Open to everybody on the host. A sandbox has its own."""
 _UID_FOR_ROOT = 1000
 _PROGRAMS = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "nix/store")
 _FACTS = ("sys/devices/system/cpu", "sys/fs/cgroup", "sys/kernel/mm/transparent_hugepage")
@@ -88,8 +90,8 @@ def view_of(policy: Policy, *, system: bool = True) -> View:
 def is_personal(folder: Path) -> bool:
     """Whether it holds far more than a toolchain, as the prefix `~/.local` does."""
     home = Path.home().resolve()
-    shared = ("/etc", "/opt", "/run", "/tmp", "/var", *(home / name for name in _PERSONAL))
-    return home.is_relative_to(folder) or folder in map(Path, shared)
+    is_shared = str(folder) in ("/etc", "/opt", "/run", "/var", *SHARED_FOLDERS)
+    return is_shared or home.is_relative_to(folder) or folder in map(home.joinpath, _PERSONAL)
 
 
 def is_within(path: Path, folders: Iterable[Path]) -> bool:

@@ -12,6 +12,7 @@ from repodoctor.model.case import Failure, Status
 from repodoctor.model.diagnosis import Context
 from repodoctor.model.report import Report, SuiteReport
 from repodoctor.pipeline.judgement import diagnosed
+from repodoctor.pipeline.restrictions import Restrictions
 from repodoctor.pipeline.session import Session
 from repodoctor.pipeline.suite_run import SuiteRun
 from repodoctor.reports.redaction import Redactor
@@ -28,6 +29,9 @@ def summarize(
     failures = [diagnosed(session, f, context or Context()) for f in session.setup_failures]
     for index, (_, found) in enumerate(runs):
         failures += (evolve(failure, suite=index) for failure in found)
+    if failures and root and heading.sandbox and heading.sandbox != "none":
+        restrictions = Restrictions(sandbox=heading.sandbox, settings=session.settings, root=root)
+        failures = [*map(restrictions.explain, failures)]
     warnings = (
         *session.plugins.warnings,
         *session.settings.ignored,
@@ -60,5 +64,6 @@ def _suite_report(run: SuiteRun) -> SuiteReport:
         duration=run.duration,
         finished=run.finished and not counts[Status.UNFINISHED],
         tail=run.tail,
+        ending=run.ending,
         cases=tuple(evolve(case, failure=None) if case.failure else case for case in run.cases),
     )

@@ -22,6 +22,7 @@ from repodoctor.execution.sandboxes.trial import trial
 from repodoctor.execution.tree import Wrapped, spawn
 from repodoctor.execution.view import (
     HOSTNAME,
+    SHARED_FOLDERS,
     USER,
     View,
     identity,
@@ -34,7 +35,6 @@ from repodoctor.model.sandbox import Policy, Process, Request
 if TYPE_CHECKING:
     from repodoctor.execution.network.gateway import Gateway
 
-_SCRATCH = ("/tmp", "/var/tmp", "/dev/shm", "/run")
 _THREADS_PER_PROCESS = 8
 _DEATH_SECONDS = 10
 
@@ -97,7 +97,6 @@ class _Descriptors(ExitStack):
         self.callback(lambda: list(map(os.close, self.numbers)))
 
     def holding(self, text: str | bytes) -> str:
-
         with tempfile.TemporaryFile() as file:
             file.write(os.fsencode(text))
             file.seek(0)
@@ -110,7 +109,7 @@ def _mounts(view: View, settings: Mapping[str, str], passed: _Descriptors) -> It
     if os.getuid() == 0:
         # The kernel lets root write its settings under /proc/sys, even with no capabilities.
         yield from ("--remount-ro", "/proc")
-    for folder in _SCRATCH:
+    for folder in (*SHARED_FOLDERS, "/run"):
         yield from ("--perms", "1777", "--tmpfs", folder)
     yield from ("--symlink", "../run", "/var/run")
     for name, text in settings.items():

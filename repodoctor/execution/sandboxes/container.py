@@ -12,7 +12,7 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from repodoctor.errors import SetupError
 from repodoctor.execution.host import ask
@@ -185,14 +185,13 @@ def _mounts(engine: _Engine, policy: Policy, folder: Path, env: Mapping[str, str
         if name != "empty":
             yield _bind(folder / name, Path("/etc", name), "readonly")
     yield from ("--tmpfs=/run:mode=1777", "--tmpfs=/tmp:exec,mode=1777")
-    view = view_of(policy, system=False)
     # The host's system would replace the image's, but a single file such as a certificate is fine.
-    readable = [path for path in view.readable if path.is_file() or not is_within(path, _SYSTEM)]
-    yield from (_bind(path, path, "readonly") for path in readable)
+    readable = [path for path in policy.readable if path.is_file() or not is_within(path, _SYSTEM)]
+    view = view_of(evolve(policy, readable=tuple(readable)), system=False)
+    yield from (_bind(path, path, "readonly") for path in view.readable)
     yield from (_bind(path, path) for path in view.writable)
     for path in view.hidden:
-        if is_within(path, readable):
-            yield f"--tmpfs={path}" if path.is_dir() else _bind(folder / "empty", path, "readonly")
+        yield f"--tmpfs={path}" if path.is_dir() else _bind(folder / "empty", path, "readonly")
 
 
 def _bind(source: Path, target: Path, *options: str) -> str:

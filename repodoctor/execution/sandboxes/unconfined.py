@@ -1,11 +1,12 @@
 """The `none` back end: an ordinary process tree, which ends with its command."""
 
 import os
-import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from repodoctor.execution.tree import spawn
+from repodoctor.execution import strays
+from repodoctor.execution.tree import on_our_death, spawn
 from repodoctor.model.sandbox import Process, Request
 
 
@@ -19,28 +20,24 @@ class Unconfined:
 
     @contextmanager
     def start(self, request: Request, output: int) -> Iterator[Process]:
-        # A daemon leaves the process group, but keeps this variable.
         marker = f"_REPODOCTOR_{os.urandom(8).hex()}"
         env = {**request.env, marker: "1"}
-        with spawn(request.argv, cwd=request.cwd, env=env, stdout=output, stderr=output) as process:
+        with (
+            on_our_death((sys.executable, "-P", strays.__file__, marker)),
+            spawn(request.argv, cwd=request.cwd, env=env, stdout=output, stderr=output) as process,
+        ):
             try:
                 yield process
             finally:
-                _kill_strays(process, marker)
+                if process.returncode is None:
+                    _kill_descendants(process.pid)
+                strays.kill_marked(marker)
 
 
-def _kill_strays(leader: "subprocess.Popen[bytes]", marker: str) -> None:
+def _kill_descendants(pid: int) -> None:
     import psutil
 
-    doomed = []
-    if leader.returncode is None:
-        with suppress(psutil.Error):
-            doomed = psutil.Process(leader.pid).children(recursive=True)
-    # Process ids wrap around, so every process is a candidate.
-    for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            if marker in (candidate := psutil.Process(pid)).environ():
-                doomed.append(candidate)
-    for process in doomed:
-        with suppress(psutil.Error):
-            process.kill()
+    with suppress(psutil.Error):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                process.kill()
