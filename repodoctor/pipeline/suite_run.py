@@ -17,6 +17,7 @@ from repodoctor.parsing.recognition import recognize
 from repodoctor.pipeline.bench import Bench
 from repodoctor.pipeline.detection import CUSTOM
 from repodoctor.pipeline.ending import account_for_ending
+from repodoctor.pipeline.leftovers import CLOCK_SLACK
 from repodoctor.pipeline.session import Session
 from repodoctor.text import tail
 
@@ -41,6 +42,7 @@ class SuiteRun:
     """The files that it added to a throwaway copy, if it failed."""
     duration: float = 0
     tail: str = ""
+    ending: str = ""
 
     @property
     def has_failures(self) -> bool:
@@ -110,8 +112,9 @@ def _record(
         run.framework = run.framework or settled.framework
     run.ran_more |= command.runs_more
     run.duration += outcome.duration
+    run.ending = tail(outcome.log)
     if results is None or any(not e.details and e not in results.errors for e in settled.errors):
-        run.tail = tail(outcome.log)
+        run.tail = run.ending
     return settled.follow_up
 
 
@@ -153,7 +156,6 @@ def _written(command: Command, bench: Bench, report_dir: Path, since: float) -> 
             real = file.resolve()
             if not real.is_file():
                 continue
-            # File times come from a coarser clock than ours.
-            is_fresh = real.is_relative_to(root) and real.stat().st_ctime >= since - 0.02
+            is_fresh = real.is_relative_to(root) and real.stat().st_ctime >= since - CLOCK_SLACK
             if is_fresh or real.is_relative_to(report_dir):
                 yield real

@@ -1,7 +1,6 @@
 """The base commit's own results."""
 
 import json
-import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,10 +17,10 @@ from repodoctor.pipeline.copy import Copy
 from repodoctor.pipeline.suite_run import SuiteRun
 from repodoctor.pipeline.testing import Job, prepare, run_jobs
 from repodoctor.reports.causes import gist
+from repodoctor.reports.comparison import steady_name
 from repodoctor.reports.redaction import Redactor
 
 T = TypeVar("T")
-_LINE = re.compile(r"\(line \d+\)")
 
 
 @frozen
@@ -113,8 +112,7 @@ def index(runs: Sequence[SuiteRun], copy: Copy) -> Iterator[tuple[str, Entry, Ca
     clean = Redactor(copy.session.settings.env, copy.project.root).text
     suites = _numbered((f"{run.suite.framework} {run.suite.directory}", run) for run in runs)
     for suite, run in suites:
-        # Some runners put a line number in a name, and any edit above it moves that.
-        cases = ((f"{c.group} {c.file} {_LINE.sub('', c.name)}", c) for c in run.cases)
+        cases = ((f"{c.group} {c.file} {steady_name(c)}", c) for c in run.cases)
         for key, case in _numbered(cases):
             message = gist(clean(case.failure.message)) if case.failure else ""
             yield f"{suite} {key}", Entry(case.name, case.status, suite, False, message), case

@@ -9,7 +9,7 @@ from repodoctor.model.diagnosis import Category, Kind
 from repodoctor.model.report import Changes
 from repodoctor.pipeline.copy import Copy
 from repodoctor.pipeline.inquiry.base import Base, Entries, Entry, index
-from repodoctor.pipeline.inquiry.lab import Lab
+from repodoctor.pipeline.inquiry.lab import Lab, Outcomes
 from repodoctor.pipeline.inquiry.reruns import give_company
 from repodoctor.pipeline.inquiry.suspect import Seen, Suspect, quoted
 from repodoctor.pipeline.testing import counterpart
@@ -64,16 +64,17 @@ def confirm(lab: Lab, head: Copy, base: Base, times: int) -> None:
     if lonely := give_company(lab, lonely):
         for suspect in lonely:
             suspect.reruns.clear()
-        for _ in range(times):
-            lab.rerun(lonely)
+        list(lab.reruns(lonely, times))
         seen |= lab.observe(lonely, job)
-    for count in range(times):
-        for suspect, outcome in seen.items():
-            suspect.on_base.append(outcome)
-        if count + 1 < times and (tests := [s for s in suspects if s.case]):
-            seen = lab.observe(tests, job)
-        else:
-            break
+    _record(seen)
+    if tests := [suspect for suspect in suspects if suspect.case]:
+        for seen in lab.observations(tests, job, times - 1):
+            _record(seen)
+
+
+def _record(seen: Outcomes) -> None:
+    for suspect, outcome in seen.items():
+        suspect.on_base.append(outcome)
 
 
 def conclude(suspect: Suspect) -> None:

@@ -12,11 +12,14 @@ from repodoctor import folders
 from repodoctor.errors import SetupError
 from repodoctor.model.case import Case, Failure, Scope, Status
 from repodoctor.model.suite import Selection
+from repodoctor.pipeline.inquiry.crew import Crew
 from repodoctor.pipeline.inquiry.suspect import WHOLE_SUITE, Seen, Suspect, fails_alike
 from repodoctor.pipeline.judgement import selection_for
 from repodoctor.pipeline.leftovers import listing
 from repodoctor.pipeline.suite_run import SuiteRun, run_suite
 from repodoctor.pipeline.testing import Job
+
+Outcomes = dict[Suspect, Seen]
 
 
 class OutOfTime(Exception):
@@ -46,6 +49,7 @@ class Lab:
         self.first = first
         self.suspects = suspects
         self.budget = budget
+        self.crew = Crew(job, first)
         self._positions: dict[Hashable, list[int]] = {}
         for position, case in enumerate(first.cases):
             self._positions.setdefault(identity(case), []).append(position)
@@ -66,34 +70,46 @@ class Lab:
         """Those of them in its own file."""
         return [other for other in self.before(case) if identity(other)[:2] == identity(case)[:2]]
 
-    def rerun(self, suspects: Sequence[Suspect]) -> dict[Suspect, Seen]:
+    def rerun(self, suspects: Sequence[Suspect]) -> Outcomes:
         """Observe them with nothing changed, and record it."""
-        seen: dict[Suspect, Seen] = {}
-        for selection, batch in self._batches(suspects, ()):
-            run = self.run(selection)
-            is_whole = selection == Selection() or len(run.cases) >= len(self.first.cases) > 0
-            tests = WHOLE_SUITE if is_whole else (selection.path, *map(identity, selection.tests))
-            for suspect, outcome in self.judge(batch, run).items():
-                suspect.record(tests, outcome)
-                seen[suspect] = outcome
-        return seen
+        return next(self.reruns(suspects, 1))
+
+    def reruns(self, suspects: Sequence[Suspect], times: int) -> Iterator[Outcomes]:
+        batches = list(self._batches(suspects, ()))
+
+        def run_batches(_: int) -> list[SuiteRun]:
+            return [self.run(selection) for selection, _ in batches]
+
+        for runs in self.crew.map(run_batches, range(times), self.job.bench.project.root):
+            seen: Outcomes = {}
+            for (selection, batch), run in zip(batches, runs, strict=True):
+                is_whole = selection == Selection() or len(run.cases) >= len(self.first.cases) > 0
+                tests = (selection.path, *map(identity, selection.tests))
+                for suspect, outcome in self.judge(batch, run).items():
+                    suspect.record(WHOLE_SUITE if is_whole else tests, outcome)
+                    seen[suspect] = outcome
+            yield seen
 
     def observe(
         self, suspects: Sequence[Suspect], job: Job | None = None, beside: Sequence[Case] = ()
-    ) -> dict[Suspect, Seen]:
+    ) -> Outcomes:
         """Run them once. `job` replaces the first run's, and `beside` are more tests to run."""
-        seen: dict[Suspect, Seen] = {}
+        seen: Outcomes = {}
         for selection, batch in self._batches(suspects, beside):
             seen |= self.judge(batch, self.run(selection, job))
         return seen
+
+    def observations(self, suspects: Sequence[Suspect], job: Job, times: int) -> list[Outcomes]:
+        root = job.bench.project.root
+        return list(self.crew.map(lambda _: self.observe(suspects, job), range(times), root))
 
     def run(self, selection: Selection, job: Job | None = None) -> SuiteRun:
         job = job or self.job
         if selection == Selection():
             selection = self.job.selection
         with self.budget.spending(self.estimate(selection)) as deadline:
-            self.announce()
-            self.announce = lambda: None
+            announce, self.announce = self.announce, lambda: None
+            announce()
             try:
                 run = run_suite(job.bench, job.suite, selection, deadline)
             except SetupError:
@@ -107,7 +123,7 @@ class Lab:
             return sum(case.duration or 0 for case in selection.tests)
         return 0 if selection.path else self.first.duration / 2
 
-    def judge(self, suspects: Sequence[Suspect], run: SuiteRun) -> dict[Suspect, Seen]:
+    def judge(self, suspects: Sequence[Suspect], run: SuiteRun) -> Outcomes:
         ran = Counter(identity(case) for case in run.cases if case.status == Status.PASSED)
         failed: dict[Hashable, list[Failure]] = {}
         for case in run.cases:
@@ -150,9 +166,8 @@ class Lab:
         errors: dict[Selection, list[Suspect]] = {}
         for suspect in suspects:
             if not suspect.case:
-                errors.setdefault(selection_for(self.job.suite, None, suspect.failure), []).append(
-                    suspect
-                )
+                selection = selection_for(self.job.suite, None, suspect.failure)
+                errors.setdefault(selection, []).append(suspect)
         yield from errors.items()
 
     def _tests(self, suspects: Sequence[Suspect], beside: Sequence[Case]) -> tuple[Case, ...]:

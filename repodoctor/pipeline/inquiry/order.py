@@ -1,7 +1,9 @@
 """Finding the test that breaks another."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 
 from repodoctor.model.case import Case, Status
 from repodoctor.model.diagnosis import Category, Diagnosis, Kind
@@ -23,8 +25,8 @@ def explain_passes(lab: Lab, times: int) -> None:
 
     polluters: list[Case] = []
     for suspect in [suspect for suspect in lab.open if suspect.passes]:
-        while suspect.passes < times and not suspect.settled:
-            if lab.rerun([suspect])[suspect] != Seen.PASSED:
+        for seen in lab.reruns([suspect], times - suspect.passes):
+            if seen[suspect] != Seen.PASSED:
                 break
         if suspect.settled or not suspect.reruns[-1][1]:
             continue
@@ -32,7 +34,7 @@ def explain_passes(lab: Lab, times: int) -> None:
         # One polluter often has many victims.
         if any(search.blame(polluter) for polluter in polluters):
             continue
-        if culprits := next(filter(search.fails_beside, search.circles()), None):
+        if culprits := search.first_harmful(search.circles()):
             polluters += search.narrow(culprits)
         elif whole_suite()[suspect] == Seen.PASSED:
             suspect.settle_as_random(
@@ -48,11 +50,12 @@ class _Search:
         self._lab = lab
         self._suspect = suspect
 
-    def circles(self) -> Iterator[list[Case]]:
+    def circles(self) -> list[list[Case]]:
         """Ever wider sets of earlier tests."""
-        if case := self._suspect.case:
-            near, earlier = self._lab.neighbours(case), self._lab.before(case)
-            yield from filter(None, [near, earlier] if len(near) < len(earlier) else [near])
+        if not (case := self._suspect.case):
+            return []
+        near, earlier = self._lab.neighbours(case), self._lab.before(case)
+        return list(filter(None, [near, earlier] if len(near) < len(earlier) else [near]))
 
     def others(self) -> list[Case]:
         """Later tests count too: merely loading their file can do the harm."""
@@ -60,21 +63,34 @@ class _Search:
         cases = self._lab.first.cases
         return [case for case in cases if case.status != Status.SKIPPED and identity(case) != own]
 
-    def fails_beside(self, tests: Sequence[Case]) -> bool:
-        self._lab.tidy()
-        return self._lab.observe([self._suspect], beside=tests)[self._suspect] == Seen.FAILED
+    def first_harmful(self, sets: Sequence[list[Case]]) -> list[Case] | None:
+        return next(compress(sets, self._fails_beside(sets)), None)
+
+    def _always_fails_beside(self, tests: list[Case]) -> bool:
+        return all(self._fails_beside([tests] * _CONFIRMATIONS))
+
+    def _fails_beside(self, sets: Sequence[list[Case]]) -> Iterator[bool]:
+        lab, suspect = self._lab, self._suspect
+
+        def fails(tests: list[Case]) -> bool:
+            lab.tidy()
+            return lab.observe([suspect], beside=tests)[suspect] == Seen.FAILED
+
+        return lab.crew.map(fails, sets, lab.job.bench.project.root)
 
     def narrow(self, tests: list[Case]) -> list[Case]:
         """Settle the suspect, which has failed beside `tests`. Return the polluter, if one."""
         left = tests if self._suspect.case else []
         while len(left) > 1:
-            first, second = left[: len(left) // 2], left[len(left) // 2 :]
-            left = first if self.fails_beside(first) else second
+            # Halves, or as many parts as one round of runs can tell apart.
+            size = math.ceil(len(left) / (self._lab.crew.width + 1))
+            *tried, last = (left[start : start + size] for start in range(0, len(left), size))
+            left = self.first_harmful(tried) or last
         if left and self.blame(left[0]):
             return left
         if not left:
             self._suspect.notes.append("It failed again when the whole suite was rerun.")
-        elif all(self.fails_beside(tests) for _ in range(_CONFIRMATIONS)):
+        elif self._always_fails_beside(tests):
             self._settle(f"{len(tests)} other tests, though no single one of them is enough", None)
         else:
             self._suspect.settle_as_random(
@@ -84,7 +100,7 @@ class _Search:
         return []
 
     def blame(self, polluter: Case) -> bool:
-        if confirmed := all(self.fails_beside([polluter]) for _ in range(_CONFIRMATIONS)):
+        if confirmed := self._always_fails_beside([polluter]):
             self._settle(quoted(polluter.name), polluter.name)
         return confirmed
 

@@ -50,12 +50,12 @@ def give_company(lab: Lab, suspects: list[Suspect]) -> list[Suspect]:
 
 def rerun_again(lab: Lab, times: int) -> None:
     """Always the same tests together, so that a different outcome can only be chance."""
-    batch = [suspect for suspect in lab.open if suspect.reruns]
-    for count in range(1, times):
-        batch = [suspect for suspect in batch if suspect.case or count < _RERUNS_OF_AN_ERROR]
-        if all(suspect.settled for suspect in batch):
-            break
-        lab.rerun(batch)
+    tests = [suspect for suspect in lab.open if suspect.reruns and suspect.case]
+    errors = [suspect for suspect in lab.open if suspect.reruns and not suspect.case]
+    for batch, total in ((tests, times), (errors, min(times, _RERUNS_OF_AN_ERROR))):
+        for _ in lab.reruns(batch, total - 1) if batch else ():
+            if all(suspect.settled for suspect in batch):
+                break
 
 
 def rerun_alone(lab: Lab) -> None:

@@ -104,7 +104,7 @@ def _try(lab: Lab, variant: _Variant, experiment: Experiment, causes: list[list[
     # A flake, or a file that the last run left, would pass without the change too.
     control = lab.rerun(batch)
     members = [s for cause in cured if control[cause[0]] == Seen.FAILED for s in cause]
-    outcomes = [lab.observe(members, variant.job) for _ in range(_PASSES_NEEDED - 1) if members]
+    outcomes = lab.observations(members, variant.job, _PASSES_NEEDED - 1) if members else []
     for suspect in members:
         results = [seen[suspect]] if suspect in seen else []
         results += (outcome[suspect] for outcome in outcomes)
