@@ -11,7 +11,7 @@ _LONGEST_LINE = 1000
 
 _FRAME = re.compile(
     r"""(?:at\ (?=.*(?::\d|\)$))|❯\ |-->\ )(?:[^(]*\(|.*\ )?(?:file://)?
-        (?P<inward>[^\s()]+?)(?::(?:line\ )?\d+)*\)?(?:\ \{)?$
+        (?P<inward>[^\s(){]+?)(?::(?:line\ )?\d+)*\)?(?:\ \{)?$
     | (?:Error\ Trace:\s+)?(?P<inward_go>\S+\.go):\d+(?:\ \+0x\w+)?$
     | File\ "(?P<outward>[^"]+)",\ line\ \d+
     | (?P<outward_short>\S+\.py):\d+:(?:\ in\ \S+|\ \w+)?$""",
@@ -60,7 +60,7 @@ def read_trace(texts: Iterable[str]) -> Trace:
     stack: list[str] = []
     for text in texts:
         words, frames = _separate([shorten(line, _LONGEST_LINE) for line in text.splitlines()])
-        error += _without_handled(_from_first_entry(_without_logs(words)))
+        error += _without_handled(_from_first_entry(_without_logs(words, follows=bool(error))))
         stack += frames
     return Trace("\n".join(dict.fromkeys(_without_remarks(error))), "\n".join(stack), _files(stack))
 
@@ -109,11 +109,11 @@ def _sort_line(line: str, words: list[str], stack: list[str]) -> None:
         words.append(line)
 
 
-def _without_logs(lines: list[str]) -> list[str]:
-    """Drop log records, but for one that was the last word of a program."""
+def _without_logs(lines: list[str], *, follows: bool) -> list[str]:
+    """Drop log records, but for a program's last word. `follows` if an error came before."""
     said = [line for line in lines if line and not _SIGN_OFF.match(line)]
     kept = [line for line in said if not _LOG_RECORD.match(line)]
-    return kept or said[-1:]
+    return kept if kept or (follows and not any(map(_SIGN_OFF.match, lines))) else said[-1:]
 
 
 def _from_first_entry(lines: list[str]) -> list[str]:

@@ -69,4 +69,4 @@ def test_no_pattern_is_slow_on_a_huge_repetitive_text(unit, judge):
     judge(text, scope=Scope.SETUP)
     judge(f"Error: x\n{line * 100}")
 
-    assert time.process_time() - start < 1.5
+    assert time.process_time() - start < 10

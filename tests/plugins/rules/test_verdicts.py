@@ -18,7 +18,7 @@ ENVIRONMENTAL = [rule for rule in table() if rule.kind == Kind.ENVIRONMENTAL]
 DISGUISES = {
     "compared": "AssertionError: expected {!r} to equal 'ok'",
     "wanted": "a_test.go:9: Explain() = {!r}, want ok",
-    "looked up": "KeyError: {!r}",
+    "looked up": "KeyError: {!r}\nshop/a.py:4: in a\n    return ADVICE[line]",
     "in a code frame": "Error: no rows\n    > 4 | explain({!r})\n    at a (src/a.js:4:1)",
     "in the source": "ValueError: no rows\nshop/a.py:4: in a\n    explain({!r})",
     "captured": "ValueError: no rows\n---- Captured stdout call ----\n{}",
