@@ -30,7 +30,7 @@ _RANK = 20
 _BUILD = re.compile(r"\b(?:compilemessages|compile_catalog|pybabel compile|grpc_tools\.protoc)\b")
 _ROUTINE = re.compile(
     r"echo|printf|ls|pwd|cat|rm|cp|mv|mkdir|touch|find|test|\[|source|\.|which|coverage|pip3?|uv"
-    r"|codecov|coveralls|venv|poetry|pdm|pipenv|build|wheel|virtualenv|git|tox|nox|hatch|pipx|--version"
+    r"|codecov|coveralls|venv|ensurepip|poetry|pdm|pipenv|build|wheel|virtualenv|git|tox|nox|hatch|pipx|--version"
 )
 
 

@@ -1,25 +1,23 @@
 """The install plan: a virtual environment in the copy, filled by uv."""
 
 import re
-import shlex
-from collections.abc import Iterator
 from pathlib import Path
 
-from attrs import frozen
 from uv import find_uv_bin
 
 from repodoctor import Command, Install, InstallStep, Project, Suite
+from repodoctor_python.attempts import Uv, pip_attempts, sync_attempts
 from repodoctor_python.discovery import existing_environment
 from repodoctor_python.indexes import user_indexes
 from repodoctor_python.invocation import PYTEST, Invocation
 from repodoctor_python.layout import Layout
-from repodoctor_python.locks import read_lock
-from repodoctor_python.manifest import Manifest, read_manifest
-from repodoctor_python.needs import Needs, find_needs
-from repodoctor_python.reading import join, pyproject, relative
-from repodoctor_python.requirements import name_of, unpinned
+from repodoctor_python.locks import only_for, read_lock
+from repodoctor_python.manifest import read_manifest
+from repodoctor_python.needs import find_needs
+from repodoctor_python.reading import join, normal, pyproject, relative
+from repodoctor_python.requirements import name_of
 from repodoctor_python.versions import choose_python, image_for
-from repodoctor_python.wanted import OLD_SETUPTOOLS, Wanted, find_wanted
+from repodoctor_python.wanted import Wanted, find_wanted
 
 _UV_CACHE = "~/.cache/uv"
 _UV_SETTINGS = {
@@ -44,10 +42,6 @@ _SOURCE_HOST = re.compile(
     r"""(?m)(?:git\+|@ ?|\b(?:git|url|registry) *= *['"]|(?:^|url[ =]|links[ =]|^-[if] ))https?://([\w.-]+)"""
 )
 _GITHUB_DOWNLOADS = ("codeload.github.com", "release-assets.githubusercontent.com")
-_ONE_BY_ONE = (
-    'uv=$1 file=$2; shift 2; "$uv" "$@" || exit; while read -r line; do '
-    'printf "%s\\n" "$line" | "$uv" pip install --no-config -r -; done < "$file"; exit 0'
-)
 # Bytecode that the tests write is thrown away, so each run would compile all this again.
 _WARM_UP = """
 import contextlib, importlib, sys
@@ -57,34 +51,6 @@ for name in sys.argv[1:]:
 with contextlib.suppress(BaseException):
     sys.modules["pytest"].main(["-VV", "-c", "/dev/null", "--noconftest", "-p", "no:cacheprovider"])
 """
-
-
-@frozen
-class _Uv:
-    """Makes uv's commands, and keeps the files of requirements that they name."""
-
-    program: str
-    home: str
-    environment: str
-    files: dict[str, str]
-
-    def file(self, name: str, lines: list[str]) -> str:
-        path = join(f"~/.requirements/{self.home}", f"{name}.txt")
-        self.files[path] = "".join(f"{line}\n" for line in lines)
-        return path
-
-    def command(self, *arguments: str, shown: str | None = None) -> Command:
-        display = shown or shlex.join(("uv", *arguments))
-        return Command(
-            argv=(self.program, *arguments), env={"VIRTUAL_ENV": self.environment}, display=display
-        )
-
-    def pip(self, name: str, lines: list[str], *arguments: str, note: str = "") -> Command:
-        """Relative paths in the lines start from the current folder, but for included files."""
-        included = [word for line in lines if line[:3] == "-c " for word in line.split(" ", 1)]
-        lines = [line for line in lines if line[:3] != "-c "]
-        given = (*arguments, *included, "-r", self.file(name, lines))
-        return self.command("pip", "install", *given, shown=_shown(arguments, lines, note))
 
 
 def plan(project: Project, suite: Suite) -> Install | None:
@@ -100,15 +66,17 @@ def plan(project: Project, suite: Suite) -> Install | None:
     indexes = user_indexes()
     # One that was committed must be replaced, as the suite would take it for the user's own.
     environment = existing_environment(project, home) or join(home, ".venv")
-    uv = _Uv(find_uv_bin(), home, relative(environment, home), {})
+    uv = Uv(find_uv_bin(), home, relative(environment, home), {})
     python = f"{uv.environment}/bin/python"
     create = ("venv", "--clear", "--no-config", "--no-project", "--python", "python3")
     pins, lock = read_lock(project, home)
-    attempts = list(_pip_attempts(uv, wanted, pins, lock, manifests))
+    attempts = list(pip_attempts(uv, wanted, pins, lock, manifests))
     later = []
     if _is_for_uv(project, home) and not lock:
         lock = join(home, "uv.lock") if project.is_file(join(home, "uv.lock")) else ""
-        attempts[:0] = _sync_attempts(uv, manifests, needs, wanted, python, is_locked=bool(lock))
+        kept = [*filter(None, map(name_of, wanted.lines)), *(normal(m.name) for m in manifests)]
+        spare = only_for(project, lock, wanted.left_out, kept)
+        attempts[:0] = sync_attempts(uv, manifests, needs, spare, python, is_locked=bool(lock))
         later = [uv.pip("others", wanted.others)] if wanted.others else []
     later += _warm_up(python, wanted, runners)
     build_files = [
@@ -154,75 +122,9 @@ def _is_for_uv(project: Project, home: str) -> bool:
     )
 
 
-def _sync_attempts(
-    uv: _Uv,
-    manifests: list[Manifest],
-    needs: Needs,
-    wanted: Wanted,
-    python: str,
-    *,
-    is_locked: bool,
-) -> Iterator[Command]:
-    options = ["--all-packages"] * (len(manifests) > 1)
-    options += [f"--extra={e}" for e in needs.extras if any(e in m.extras for m in manifests)]
-    options += [f"--group={group}" for group in needs.groups if group != "tests-require"]
-    hidden = ["--no-default-groups", "--python", python]
-    hidden += [f"--no-install-package={name}" for name in sorted(wanted.left_out)]
-    for strictness in (["--locked"], [], ["--frozen"]) if is_locked else ([],):
-        typed = ("sync", *strictness, *options)
-        yield uv.command(*typed, *hidden, shown=shlex.join(("uv", *typed)))
-
-
-def _pip_attempts(
-    uv: _Uv, wanted: Wanted, pins: list[str], lock: str, manifests: list[Manifest]
-) -> Iterator[Command]:
-    """The strictest first."""
-    editable = [word for path in wanted.projects for word in ("-e", path)]
-    unbuilt = [line for m in manifests if not m.is_package for line in m.dependencies]
-    lines = [*dict.fromkeys([*unbuilt, *wanted.declared, *wanted.others])]
-    if pins:
-        constraints = f"-c {uv.file('locked', pins)}"
-        yield uv.pip("wanted", [*lines, constraints], *editable, note=f"versions from {lock}")
-    yield uv.pip("wanted", lines, *editable)
-    old_tools = ("--no-config", "--build-constraints", uv.file("build", [OLD_SETUPTOOLS]))
-    loose = [
-        line if line == OLD_SETUPTOOLS else unpinned(line) for line in lines if line[:3] != "-c "
-    ]
-    yield uv.pip("loose", loose, *editable, *old_tools, note="at any version")
-    if wanted.projects:
-        yield uv.pip("loose", loose, *wanted.projects, *old_tools, note="not editable")
-    if wanted.projects and wanted.dependencies:
-        alone = [*wanted.dependencies, *loose]
-        yield uv.pip("unbuilt", alone, *old_tools, note="without the project itself")
-    if set(map(name_of, loose)) - {*wanted.runners}:
-        first = uv.pip("runners", wanted.runners, *editable, *old_tools)
-        yield Command(
-            argv=(
-                "sh",
-                "-c",
-                _ONE_BY_ONE,
-                "sh",
-                uv.program,
-                uv.file("loose", loose),
-                *first.argv[1:],
-            ),
-            env=first.env,
-            display=f"{first} # and each other package that would install",
-        )
-
-
-def _shown(arguments: tuple[str, ...], lines: list[str], note: str) -> str:
-    own = [word for word in arguments if word == "-e" or word.startswith(".")]
-    named = [line.partition(" --hash")[0] for line in lines if not line.startswith("-")]
-    notes = [f"and {len(named) - 4} more"] * (len(named) > 4) + [note] * bool(note)
-    text = shlex.join(("uv", "pip", "install", *own, *named[:4]))
-    return f"{text} # {', '.join(notes)}" if notes else text
-
-
 def _warm_up(python: str, wanted: Wanted, runners: tuple[Invocation, ...]) -> list[Command]:
     modules = ["pytest"] if any(runner.framework == PYTEST for runner in runners) else []
-    lines = (*wanted.dependencies, *wanted.declared, *wanted.others)
-    if {"django", "pytest-django"} & set(map(name_of, lines)):
+    if {"django", "pytest-django"} & set(map(name_of, wanted.lines)):
         modules += ["django.test.runner", "django.contrib.admin"]
     display = f"python -c 'import {', '.join(modules)}' # to compile it once"
     return [Command(argv=(python, "-c", _WARM_UP, *modules), display=display)] if modules else []

@@ -8,18 +8,22 @@ from attrs import field, frozen
 
 PYTEST = "pytest"
 UNITTEST = "unittest"
+RUNNERS = frozenset({"pytest", "unittest", "django", "nose2", "xmlrunner"})
+"""The modules that run tests, other than a project's own. All but pytest are built on unittest."""
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _COVERAGE = re.compile(r"coverage[\d.-]*")
-_RUN_TOOLS = frozenset({"uv", "poetry", "pdm", "pipenv", "hatch", "rye", "pixi"})
-_TRANSPARENT = frozenset({"xvfb-run", "env", "nice", "time"})
+_RUN_TOOLS = frozenset({"uv", "poetry", "pdm", "pipenv", "hatch", "rye", "pixi", "pipx"})
+_TRANSPARENT = frozenset({"xvfb-run", "env", "nice", "time", "uvx"})
 _TEST_SCRIPT = re.compile(r"(?:run_?tests?|tests?|test_\w+|\w+_tests?|quicktest)\.py")
+_TEST_MODULE = re.compile(r"(?:\w+\.)*(?:tests?|runtests)(?:\.\w+)*")
 _DJANGO_PROGRAMS = frozenset({"django-admin", "django-admin.py", "django"})
 # The options of those wrappers, of coverage and of Python itself, that take the next word.
 _TAKES_A_VALUE = frozenset(
     """
     -W -X -P --python --with --with-editable --with-requirements --group --only-group --no-group
     --extra --package --project --directory --env-file --resolution --index --exclude-newer
+    --from --spec
     --source --rcfile --omit --include --data-file --context --concurrency
     """.split()  # noqa: SIM905
 )
@@ -53,17 +57,19 @@ class Invocation:
 def recognise(argv: Sequence[str]) -> Invocation | None:
     """See through `uv run`, `coverage run` and their like to the runner, if there is one."""
     python, options, words = split_python(unwrap(argv))
+    framework = UNITTEST
+    target: tuple[str, ...]
     match words:
         case ["-m", "pytest" | "py.test", *arguments]:
             framework, target = PYTEST, ("-m", "pytest")
-        case ["-m", "unittest", *arguments]:
-            framework, target = UNITTEST, ("-m", "unittest")
         case ["-m", "django", "test", *arguments]:
-            framework, target = UNITTEST, ("-m", "django", "test")  # type: ignore[assignment]
+            target = ("-m", "django", "test")
+        case ["-m", module, *arguments] if module in RUNNERS or _TEST_MODULE.fullmatch(module):
+            target = ("-m", module)
         case [script, "test", *arguments] if script.endswith("manage.py"):
-            framework, target = UNITTEST, (script, "test")
+            target = (script, "test")
         case [script, *arguments] if _TEST_SCRIPT.fullmatch(posixpath.basename(script)):
-            framework, target = UNITTEST, (script,)  # type: ignore[assignment]
+            target = (script,)
         case _:
             return None
     return Invocation(

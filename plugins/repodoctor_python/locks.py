@@ -1,6 +1,6 @@
-"""The versions in the lock files of Poetry, PDM and Pipenv, as constraints for uv."""
+"""What lock files say. Those of Poetry, PDM and Pipenv become constraints for uv."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
@@ -22,6 +22,27 @@ def read_lock(project: Project, directory: str) -> tuple[list[str], str]:
             )
             return _constraints(packages), path
     return [], ""
+
+
+def only_for(project: Project, lock: str, unwanted: set[str], wanted: Iterable[str]) -> set[str]:
+    """The packages of a uv.lock that nothing needs but the `unwanted` ones, and those too."""
+    graph: dict[str, set[str]] = {}
+    for package in map(table, listed(project.read_toml(lock).get("package"))):
+        is_own = not table(package, "source").keys().isdisjoint({"editable", "virtual"})
+        extras = () if is_own else table(package, "optional-dependencies").values()
+        edges = (edge for group in (package.get("dependencies"), *extras) for edge in listed(group))
+        graph.setdefault(str(package.get("name")), set()).update(
+            str(table(edge).get("name")) for edge in edges
+        )
+    return _reachable(graph, unwanted) - _reachable(graph, wanted) if graph else set()
+
+
+def _reachable(graph: dict[str, set[str]], names: Iterable[str]) -> set[str]:
+    reached, fresh = set[str](), set(names)
+    while fresh:
+        reached |= fresh
+        fresh = {edge for name in fresh for edge in graph.get(name, ())} - reached
+    return reached
 
 
 def _of(lock: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:

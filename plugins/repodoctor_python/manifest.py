@@ -20,7 +20,10 @@ from repodoctor_python.reading import (
     read_ini,
     strings,
 )
+from repodoctor_python.requirements import name_of
 from repodoctor_recipes.tables import table
+
+_KEYS = ("python_requires", "classifiers", "install_requires", "tests_require", "extras_require")
 
 
 @define(kw_only=True)
@@ -62,6 +65,8 @@ def _read_setup_cfg(project: Project, manifest: Manifest) -> None:
     config = read_ini(project, join(manifest.directory, "setup.cfg"))
     settings: dict[str, Any] = config.get("metadata", {}) | config.get("options", {})
     settings["extras_require"] = config.get("options.extras_require") or config.get("extras")
+    if "name" in settings:
+        manifest.origin = join(manifest.directory, "setup.cfg")
     _take_setuptools(manifest, settings)
 
 
@@ -75,8 +80,7 @@ def _read_setup_py(project: Project, manifest: Manifest) -> None:
         return
     names = assignments(module)
     keywords = (node for node in ast.walk(module) if isinstance(node, ast.keyword))
-    wanted = {"python_requires", "classifiers", "tests_require", "extras_require"}
-    settings = {node.arg: literal(node.value, names) for node in keywords if node.arg in wanted}
+    settings = {node.arg: literal(node.value, names) for node in keywords if node.arg in _KEYS}
     _take_setuptools(manifest, {str(key): value for key, value in settings.items()})
     if "extras_require" in text:
         # They may have been computed, so the build has the last word on what they hold.
@@ -92,6 +96,7 @@ def _take_setuptools(manifest: Manifest, settings: dict[str, Any]) -> None:
     manifest.name = str(settings.get("name") or manifest.name)
     manifest.python = "".join(strings(settings.get("python_requires"))) or manifest.python
     manifest.classifiers += strings(settings.get("classifiers"))
+    manifest.dependencies += filter(name_of, strings(settings.get("install_requires")))
     manifest.add_group("tests-require", strings(settings.get("tests_require")))
     for name, value in table(settings, "extras_require").items():
         requirements = strings(value)

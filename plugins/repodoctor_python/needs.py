@@ -10,7 +10,7 @@ from repodoctor import Project
 from repodoctor_python.invocation import split_python, unwrap
 from repodoctor_python.manifest import Manifest
 from repodoctor_python.reading import is_within, join, normal, relative
-from repodoctor_python.requirements import name_of, read_requirements
+from repodoctor_python.requirements import is_tool, name_of, read_requirements
 from repodoctor_recipes import Step
 
 _FOR_TESTS = re.compile(r"(?:dev-|unit-?|py)?test(?:s|ing)?(?:-(?:core|base|deps|requires?))?")
@@ -85,13 +85,15 @@ def find_needs(project: Project, manifests: Sequence[Manifest], steps: Iterable[
                 needs.add_file(path)
 
     is_told = bool(needs.extras or needs.groups or needs.files) or needs.default_groups
-    if not needs.files and not (is_told and manifests[0].origin):
+    # A package whose test command names a few more needs nothing else for running or developing.
+    is_listed = manifests[0].is_package and not all(map(_is_for_tools, needs.lines))
+    if not needs.files and not is_listed and not (is_told and manifests[0].origin):
         add(_FOR_RUNNING)
     if not is_told:
         before = (len(needs.extras), len(needs.groups), len(needs.files))
         add(_FOR_TESTS)
         is_unchanged = before == (len(needs.extras), len(needs.groups), len(needs.files))
-        if is_unchanged and "pytest" not in map(name_of, needs.lines):
+        if is_unchanged and not is_listed and "pytest" not in map(name_of, needs.lines):
             add(_FOR_DEVELOPMENT)
     if needs.default_groups or not (is_told or needs.lines):
         needs.groups |= {name: None for manifest in manifests for name in manifest.default_groups}
@@ -116,6 +118,11 @@ def install_arguments(step: Step) -> tuple[str, list[str]] | None:
         case ["-m", manager, "install" | "sync", *rest] if manager in _MANAGERS:
             return manager, rest
     return None
+
+
+def _is_for_tools(line: str) -> bool:
+    name = name_of(line)
+    return not name or is_tool(name) or name in {"setuptools", "coverage"}
 
 
 def _is_wanted(name: str) -> bool:

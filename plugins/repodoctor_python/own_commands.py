@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from attrs import evolve
 
 from repodoctor import Project
-from repodoctor_python.invocation import PYTEST, Invocation, recognise
+from repodoctor_python.invocation import PYTEST, RUNNERS, Invocation, recognise
 from repodoctor_python.reading import join, relative
 from repodoctor_recipes import Step
 
@@ -26,7 +26,7 @@ _UNWANTED = re.compile(
     r"|basetemp|parallel|splits|group|splitting-algorithm|shard-id|num-shards|cov-report)"
 )
 _FOR_TOOLS = re.compile(
-    r"(?:UV|PIP|TOX|POETRY|PDM|HATCH|CODECOV|COVERALLS|VIRTUAL)(?:_|ENV)|\w*(?:COLOR|COVERAGE)"
+    r"(?:UV|PIP|CIBW|TOX|POETRY|PDM|HATCH|CODECOV|COVERALLS|VIRTUAL)(?:_|ENV)|\w*(?:COLOR|COVERAGE)"
     r"|PYTHON(?:_|DONTWRITE|UNBUFFERED)|(?:PATH|HOME|PYTHON|OS)$"
 )
 _COVERAGE = re.compile(r"--(?:no-)?cov[\w-]*")
@@ -58,13 +58,21 @@ def invocation_in(project: Project, step: Step) -> Invocation | None:
 
 
 def checked(project: Project, directory: str, found: Invocation | None) -> Invocation | None:
-    """Hold a command that names a script against what the script does."""
-    if not found or found.target[0] == "-m":
+    """Hold a command that names a script or module of the project's against what that does."""
+    if not found or (found.target[0] == "-m" and found.target[1] in RUNNERS):
         return found
-    text = project.read_text(join(directory, found.target[0]))
+    paths = _module_files(found.target[1]) if found.target[0] == "-m" else found.target[:1]
+    text = "".join(project.read_text(join(directory, path)) for path in paths)
     if found.is_django or _STARTS_UNITTEST.search(text):
         return found if text and "pytest.main" not in text else None
     return None
+
+
+def _module_files(module: str) -> tuple[str, ...]:
+    """Where the code that `python -m module` runs may be."""
+    path = module.replace(".", "/")
+    names = (f"{path}.py", *(f"{path}/{name}.py" for name in ("__main__", "__init__", "runtests")))
+    return tuple(f"{folder}{name}" for folder in ("", "src/") for name in names)
 
 
 def with_places(invocation: Invocation) -> Invocation:

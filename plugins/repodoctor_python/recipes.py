@@ -52,7 +52,10 @@ def find_recipe(
     for source in _sources(project, directory, with_environments=not used):
         if (recipe := read(source())).tests:
             return evolve(recipe, around=in_ci.steps)
-    return evolve(in_ci, steps=in_ci.steps if used else (), around=in_ci.steps, is_ci=True)
+    if used:
+        return evolve(in_ci, around=in_ci.steps, is_ci=True)
+    # The runner is none of ours, but what is installed for it still holds.
+    return Recipe(around=(*in_ci.steps, *tox_steps(project, directory)), is_ci=True)
 
 
 def _sources(
@@ -81,7 +84,7 @@ def _behind(project: Project, step: Step) -> list[Step]:
         case ["pdm" | "rye" | "pipenv", "run", name, *_] | ["pdm", name]:
             if steps := task_steps(project, directory, name):
                 return steps
-    words = unwrap(argv[1:] if argv[0] == "uvx" else argv)
+    words = unwrap(argv)
     match split_python(words)[2]:
         case ["-m", "tox", *rest]:
             return tox_steps(project, directory, ",".join(_values(rest, "-e")).split(","))

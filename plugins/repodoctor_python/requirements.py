@@ -14,7 +14,7 @@ _NOT_CODE = frozenset({"setup.py", "noxfile.py", "tasks.py", "conf.py", "dodo.py
 # Each also stands for the packages whose names start with it and a dash.
 TOOLS = frozenset(
     """
-    alabaster autoflake autopep8 bandit basedpyright black build bump2version bumpversion
+    alabaster asv autoflake autopep8 bandit basedpyright black build bump2version bumpversion
     check-manifest cibuildwheel codecov codespell commitizen coveralls darglint deptry doc8
     flake8 flit furo hatch interrogate ipdb ipython isort jupyter jupyterlab mkdocs mkdocstrings
     mypy myst nbsphinx notebook nox pdbpp pdm pdoc pdoc3 pep8 pip pipenv pipx poethepoet poetry

@@ -34,6 +34,9 @@ _UNUSUAL_FACTOR = re.compile(
     r"main|master|dev|latest|nightly|trunk|tip$|^pre|min|lowest|oldest|pypy|^py2|\dt$|mysql|maria"
     r"|oracle|postgres|integration|e2e|docs?$|doctest|lint|typ|mypy|bench|example|win|mac|^no"
 )
+_OTHER_RUNNER = re.compile(
+    r"^(?!pip ).*\b(?:nosetests|nose|trial|green|virtue|s?testr|setup\.py .*test|m [\w.]*tests?)\b"
+)
 _MAX_NAMES = 2000
 _MAX_TEXT = 100_000
 
@@ -44,6 +47,8 @@ class _Environment:
     name: str
     root: str = "."
     """The way from the folder in which its commands run to that of the configuration."""
+    source: str = "."
+    """The folder, from there, that holds what tox would install."""
 
     def lines(self, key: str) -> list[str]:
         own = (s for s in self.sections if s.startswith("testenv:") and self.name in _expand(s[8:]))
@@ -75,9 +80,9 @@ class _Environment:
             name, has_default, default = rest.partition(":")
             return default if has_default or kind == "tty" else f"${name}"
         known = {"posargs": rest, "/": "/", "": ":", "envpython": "python", "envname": self.name}
-        return (
-            self.root if _key(kind) in {"toxinidir", "toxroot"} else known.get(_key(kind), UNKNOWN)
-        )
+        known |= dict.fromkeys(("toxinidir", "toxroot"), self.root)
+        known["envsitepackagesdir"] = join(self.root, self.source)
+        return known.get(_key(kind), UNKNOWN)
 
 
 def tox_steps(project: Project, directory: str, asked: Sequence[str] = ()) -> list[Step]:
@@ -87,14 +92,14 @@ def tox_steps(project: Project, directory: str, asked: Sequence[str] = ()) -> li
         return []
     declared = _env_list(sections)
     named = [name for s in sections if s.startswith("testenv:") for name in _expand(s[8:])]
-    known = [name for name in asked if name in {*declared, *named} and not _python_of(name)]
+    usual = [name for name in (*declared, *named) if not _is_unusual(name)]
+    known = [name for name in asked if name in usual and not _python_of(name)]
     spare = ["py", *(name for name in named if re.fullmatch(r"(?:py|unit)?-?(?:tests?)?", name))]
+    source = "src" if project.is_dir(join(directory, "src")) else "."
     for name in [*known, *sorted(declared, key=_preference)[:50], *spare]:
-        steps = list(
-            _steps(project, _Environment(sections, name), directory, f"{path}: tox -e {name}")
-        )
-        if any(recognise(step.argv) for step in steps):
-            return steps
+        env = _Environment(sections, name, source=source)
+        if any(map(_runs_tests, _steps(project, env, directory, path))):
+            return list(_steps(project, _fullest(env, declared), directory, path))
     return []
 
 
@@ -103,7 +108,23 @@ def tox_pythons(project: Project, directory: str) -> tuple[list[str], str]:
     return [*filter(None, map(_python_of, _env_list(sections)))], path
 
 
-def _steps(project: Project, env: _Environment, directory: str, origin: str) -> Iterator[Step]:
+def _runs_tests(step: Step) -> bool:
+    return bool(recognise(step.argv) or _OTHER_RUNNER.search(step.text))
+
+
+def _fullest(env: _Environment, names: list[str]) -> _Environment:
+    """A variant that adds optional packages for the same commands skips fewer tests."""
+    longer = (name for name in names if name.startswith(f"{env.name}-") and not _is_unusual(name))
+    variants = (evolve(env, name=name) for name in longer)
+    return next((v for v in variants if v.lines("commands") == env.lines("commands")), env)
+
+
+def _is_unusual(name: str) -> bool:
+    return any(map(_UNUSUAL_FACTOR.search, name.split("-")))
+
+
+def _steps(project: Project, env: _Environment, directory: str, path: str) -> Iterator[Step]:
+    origin = f"{path}: tox -e {env.name}"
     wanted = [word for line in env.lines("deps") for word in _install_words(line)]
     wanted += [f"--extra={name}" for name in _names(",".join(env.lines("extras")))]
     wanted += [f"--group={name}" for name in _names(",".join(env.lines("dependency_groups")))]
@@ -135,7 +156,8 @@ def _preference(name: str) -> tuple[object, ...]:
     others = [factor for factor in factors if not _PYTHON_FACTOR.fullmatch(factor)]
     versions = re.findall(r"\d", "".join(others))
     return (
-        any(map(_UNUSUAL_FACTOR.search, factors)),
+        _is_unusual(name),
+        bool(re.search("min|lowest|oldest", name)),
         abs(int(python[2:]) - sys.version_info.minor) if python else 0.5,
         [-int(digit) for digit in versions] + [0],
         len(factors),

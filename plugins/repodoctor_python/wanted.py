@@ -25,6 +25,8 @@ _PLUGIN_OPTIONS = {
 }
 # Projects from before pyproject.toml count on it, and on the pkg_resources that it has since lost.
 OLD_SETUPTOOLS = "setuptools<81"
+# The last that calls the `setup` and `teardown` functions of tests written for nose.
+_PYTEST_FOR_NOSE = "pytest<8"
 
 
 @define(kw_only=True)
@@ -42,6 +44,10 @@ class Wanted:
     runners: list[str] = Factory(list)
     left_out: set[str] = Factory(set)
 
+    @property
+    def lines(self) -> list[str]:
+        return [*self.dependencies, *self.declared, *self.others]
+
 
 def find_wanted(
     project: Project, manifests: Sequence[Manifest], needs: Needs, runners: Iterable[Invocation]
@@ -49,11 +55,13 @@ def find_wanted(
     wanted = Wanted(others=list(needs.lines))
     for manifest in manifests:
         _add_manifest(wanted, manifest, needs)
-    known = {name_of(line) for line in (*wanted.dependencies, *wanted.declared, *wanted.others)}
+    known = set(map(name_of, wanted.lines))
     known |= {normal(manifest.name) for manifest in manifests}
     implied = (name for runner in runners for name in _runner_packages(project, needs.home, runner))
     wanted.runners = [*dict.fromkeys(implied)]
     wanted.others += [name for name in wanted.runners if name not in known]
+    if "nose" in known and "pytest" not in known and "pytest" in wanted.runners:
+        wanted.others.append(_PYTEST_FOR_NOSE)
     if manifests[0].origin.endswith("setup.py") and "setuptools" not in known:
         wanted.others.append(OLD_SETUPTOOLS)
     needed = set(map(name_of, wanted.dependencies))
@@ -97,6 +105,8 @@ def _expanded(
 def _runner_packages(project: Project, home: str, runner: Invocation) -> Iterator[str]:
     if runner.is_django:
         yield "django"
+    if runner.target == ("-m", "nose2"):
+        yield "nose2"
     if runner.framework == PYTEST:
         settings = pytest_settings(project, home)
         text = " ".join(["", *runner.arguments, *settings, settings.get("addopts", "")])

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from attrs import evolve, field, frozen
@@ -13,7 +14,9 @@ from repodoctor_recipes.tables import table, texts_of
 
 _FOLDER = ".github/workflows/"
 _EXPRESSION = re.compile(r"\$\{\{\s*(matrix|env)\.([\w.-]+)\s*\}\}")
-_RUNS_TESTS = re.compile(r"test|\b(?:tox|nox|jest|mocha|ava|tap|coverage|cov|spec|check|ci)\b")
+_RUNS_TESTS = re.compile(
+    r"test|\b(?:tox|nox|jest|mocha|ava|tap|coverage|cov|spec|check|ci)\b|\.sh$"
+)
 _NOT_THE_SUITE = re.compile(
     r"(?i)release|publish|deploy|docs?\b|lint|format|codeql|bench|fuzz|nightly|miri|e2e|pages"
     r"|downstream|wheels?\b|typ(?:es?|ing)\b|examples?\b|stale|label"
@@ -49,8 +52,8 @@ def ci_jobs(project: Project) -> list[Job]:
         for name, job in table(workflow, "jobs").items():
             title = f"{posixpath.basename(path)} {name}"
             if (isinstance(job, dict) and not _NOT_THE_SUITE.search(name)) or "test" in name:
-                rank = (bool(_NOT_THE_SUITE.search(title)), "test" not in name, len(name))
-                found += [(rank, read) for read in _read_job(workflow, job, f"{path}: {name}")]
+                read = _read_job(project, workflow, job, f"{path}: {name}")
+                found += [(_rank(title, name), each) for each in read]
     return [job for _, job in sorted(found, key=lambda entry: entry[0])]
 
 
@@ -63,7 +66,12 @@ def ci_versions(project: Project, key: str) -> tuple[list[str], str]:
     return [], ""
 
 
-def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
+def _rank(title: str, name: str) -> tuple[int, ...]:
+    is_aside = bool(_NOT_THE_SUITE.search(title))
+    return is_aside, "cov" in title, "test" not in name, "test" not in title, len(name)
+
+
+def _read_job(project: Project, workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
     matrix = _matrix(table(job, "strategy", "matrix"))
     env = texts_of(table(workflow, "env")) | texts_of(table(job, "env"))
 
@@ -85,7 +93,7 @@ def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
     defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
     steps: list[Step] = []
     inputs: dict[str, dict[str, list[str]]] = {}
-    for step in _tables(job.get("steps")):
+    for step in _with_own_actions(project, _tables(job.get("steps"))):
         given = texts_of(table(step, "with"))
         if "uses" in step:
             inputs.setdefault(fill(str(step["uses"])), {k: values(v) for k, v in given.items()})
@@ -113,6 +121,17 @@ def _read_job(workflow: dict[str, Any], job: Any, origin: str) -> Iterator[Job]:
                 for name, service in services.items()
             },
         )
+
+
+def _with_own_actions(project: Project, steps: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Each of the repository's composite actions is followed by its steps."""
+    for step in steps:
+        yield step
+        if (folder := str(step.get("uses"))).startswith("./"):
+            for name in ("action.yml", "action.yaml"):
+                with suppress(SetupError):
+                    runs = table(project.read_yaml(f"{folder}/{name}"), "runs")
+                    yield from _tables(runs.get("steps"))
 
 
 def _script(step: dict[str, Any], given: dict[str, str]) -> str:

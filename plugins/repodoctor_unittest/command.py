@@ -24,8 +24,8 @@ def command(suite: Suite, selection: Selection, report_dir: Path) -> Command:
 def _typed(suite: Suite, selection: Selection) -> list[str]:
     invocation = invocation_of(suite)
     arguments = list(invocation.arguments)
-    if invocation.target[0] != "-m" and not invocation.is_django:
-        return arguments  # Nobody can say what a script of the project's own makes of a filter.
+    if invocation.target != ("-m", "unittest") and not invocation.is_django:
+        return arguments  # Nobody can say what another runner makes of a filter.
     is_plain = arguments in ([], ["discover"])
     if selection.path and is_plain and selection.path.endswith(".py") and not invocation.is_django:
         arguments = [from_suite(suite, f"{suite.directory}/{selection.path}")]

@@ -25,6 +25,7 @@ _PATH = join(realpath(ORDERS["path"] or "."), "")
 _TEXT_LIMIT = 20_000
 _ENVIRONMENT = re.compile(r"environ\(\{.*")
 _NAMING = re.compile(r"\n *\+ +(?:where|and) +<(?:function|bound method|built-in|module|class) .*")
+_CALLEE = re.compile(r"<(?:function|bound method) (?:[\w.<>]+\.)?(\w+) (?:at|of) [^=\n]*?>(?=\()")
 _MACHINERY = re.compile(
     r"<frozen (?:importlib|runpy)|/(?:_pytest|pluggy|unittest|importlib)/(?!mock)|/_repodoctor_"
 )
@@ -70,7 +71,7 @@ def choose(tests: list[tuple[str, str]]) -> list[int]:
 
 def clip(text: str) -> str:
     """Bound a text's size, and take out the environment, which a failed assertion may show."""
-    text = _ENVIRONMENT.sub("environ(...)", _NAMING.sub("", text))
+    text = _ENVIRONMENT.sub("environ(...)", _CALLEE.sub(r"\1", _NAMING.sub("", text)))
     if len(text) <= _TEXT_LIMIT:
         return text
     return f"{text[: _TEXT_LIMIT // 2]}\n...\n{text[-_TEXT_LIMIT // 2 :]}"
