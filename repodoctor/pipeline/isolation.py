@@ -68,10 +68,15 @@ def is_confined(sandbox: Sandbox) -> bool:
     return sandbox.name != "none"
 
 
-def choose_sandbox(session: Session, name: str) -> Sandbox:
+def require_sandbox_name(session: Session, name: str) -> None:
     sandboxes = session.plugins.registry.sandboxes
     if name != "auto" and name not in sandboxes:
         raise UsageError(f"there is no sandbox named {name!r}; try auto, {', '.join(sandboxes)}")
+
+
+def choose_sandbox(session: Session, name: str) -> Sandbox:
+    require_sandbox_name(session, name)
+    sandboxes = session.plugins.registry.sandboxes
     names = [n for n in sandboxes if is_confined(sandboxes[n])] if name == "auto" else [name]
     problems = []
     for candidate in names:
