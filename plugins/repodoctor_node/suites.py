@@ -203,7 +203,7 @@ class _Planner:
 
 def _not_run(step: Step, reason: str) -> str:
     place = "" if step.directory == "." else f" in {step.directory}"
-    return f"`{step.text}`{place} ({reason})"
+    return f"{step.text}{place} ({reason})"
 
 
 def _script_variables(package: Package) -> dict[str, str]:

@@ -54,7 +54,8 @@ function begin(results) {
   process.on('uncaughtExceptionMonitor', (error) => {
     if (!process.listenerCount('uncaughtException')) events.emit('error', { failure: events.describe(error) });
   });
-  process.on('exit', () => {
+  // tape's own listener ends the process.
+  process.prependListener('exit', () => {
     if (results._only) events.emit('warning', { text: 'A test is marked `.only`, so tape left all others out.' });
     events.emit('end', { unreached: results._only ? 0 : unended.size });
   });
