@@ -13,6 +13,7 @@ from repodoctor import (
     Suite,
     hookimpl,
 )
+from repodoctor_grammars.lazy import on_first_use
 from repodoctor_rust import FRAMEWORK, MANIFEST
 
 _SIGNS = (
@@ -24,11 +25,14 @@ _SIGNS = (
     "\nerror: test failed",
     "\nerror: doctest failed",
 )
+_NEXTEST_SIGNS = ("\n    Starting ", "\n     Summary [", "\n        FAIL [")
 
 
 @hookimpl
 def repodoctor_register(registry: Registry) -> None:
     registry.add_parser(Parser(name=FRAMEWORK, parse=_parse, signs=_SIGNS))
+    nextest = on_first_use("repodoctor_cargo.nextest")
+    registry.add_parser(Parser(name="nextest", parse=nextest, signs=_NEXTEST_SIGNS))
 
 
 @hookimpl

@@ -23,12 +23,7 @@ _BETWEEN_NAMES = " ... ok\ntest "
 
 
 def read_console(output: Output) -> Results | None:
-    transcript = _transcribe(output.log)
-
-    @cache
-    def locate(path: str) -> str | None:
-        return None if is_library(path) else output.relative(path.replace("\\", "/"))
-
+    transcript, locate = _transcribe(output.log), locator(output)
     cases: list[Case] = []
     blocks = transcript.errors
     errors = build_errors(blocks, locate) if any(map(is_build_failure, blocks)) else []
@@ -50,6 +45,14 @@ def read_console(output: Output) -> Results | None:
         framework=FRAMEWORK,
         spans=tuple(transcript.spans),
     )
+
+
+def locator(output: Output) -> Locate:
+    @cache
+    def locate(path: str) -> str | None:
+        return None if is_library(path) else output.relative(path.replace("\\", "/"))
+
+    return locate
 
 
 def _transcribe(log: Path) -> Transcript:

@@ -24,6 +24,7 @@ _MARKER = re.compile(
 _GLUED = re.compile(
     r'(?:--- (?:PASS|FAIL|SKIP): |=== RUN   )(\w+)(?:/\S*)?(?: \([\w. ]+\))?(?<!"})$', re.MULTILINE
 )
+_MESSAGE = re.compile(r"\n    (?:\S+\.go:\d+: |--- FAIL: )")
 _START_OF_MARKER = re.compile(r"\n(?:={1,3}|-{2,3}|=== [A-Z].*|--- [A-Z].*|FA?I?|FAIL\t.*)\n?\Z")
 _STATUSES = {
     "PASS": Status.PASSED,
@@ -160,6 +161,8 @@ class _Reader:
             self._transcript.spans.append(range(self._first_line, self._line(self._position) + 2))
         else:
             self._transcript.packages.append(package)
+            is_empty = "no tests to run" in f"{marker[0]}{package.printed}"
+            package.hides_passes = marker["verdict"] == "ok " and not is_empty
         package.name, package.status = marker["package"], _STATUSES[marker["verdict"]]
         self._package, self._current = Package(), None
         self._results = []
@@ -190,13 +193,18 @@ class _Reader:
         done = 0
         if "--- " in text or "=== " in text:
             for glued in _GLUED.finditer(text):
-                running = self._package.running
                 marker = _MARKER.match(f"\n{glued[0]}")
-                if marker and (glued[1] in running or (marker["verb"] and not running)):
+                if marker and self._is_due(marker, glued):
                     self._print(text[done : glued.start()])
                     self._follow(marker)
                     done = glued.end()
         self._print(text[done:])
+
+    def _is_due(self, marker: re.Match[str], glued: re.Match[str]) -> bool:
+        if running := self._package.running:
+            return glued[1] in running
+        # Without -v nothing announces a test, but its messages follow its result.
+        return bool(marker["verb"] or _MESSAGE.match(glued.string, glued.end()))
 
     def _print(self, text: str) -> None:
         current = self._current

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from repodoctor import Failure, Output, Results, Scope
+from repodoctor import Case, Failure, Output, Results, Scope, Status
 from repodoctor.text import shorten
 from repodoctor_go import FRAMEWORK
 from repodoctor_go.outcomes import Outcome
@@ -26,16 +26,26 @@ def stored(transcript: Transcript, output: Output) -> Results | None:
     outcomes = [Outcome(package, sources) for package in transcript.packages]
     cut_short = [outcome for outcome in outcomes if outcome.lost_tests]
     warnings = [lost_tests(outcome) for outcome in cut_short if outcome.package.status]
+    cases = tuple(case for outcome in outcomes for case in outcome.cases())
+    found = errors(transcript, outcomes, sources)
     if not transcript.names_passes:
         warnings.append("Without -v or -json, `go test` does not name the tests that pass.")
+        if not (cases or found) and (cases := _passed_packages(transcript)):
+            warnings.append("Each package that passed is counted as one test.")
     return Results(
-        cases=tuple(case for outcome in outcomes for case in outcome.cases()),
-        errors=errors(transcript, outcomes, sources),
+        cases=cases,
+        errors=found,
         finished=is_whole(transcript) and not cut_short,
         warnings=tuple(warnings),
         framework=FRAMEWORK,
         spans=tuple(transcript.spans),
     )
+
+
+def _passed_packages(transcript: Transcript) -> tuple[Case, ...]:
+    """Without these, a log in which all is well would read as one with no tests."""
+    names = (package.name for package in transcript.packages if package.hides_passes)
+    return tuple(Case(name=name, status=Status.PASSED, group=name) for name in names)
 
 
 def is_whole(transcript: Transcript) -> bool:

@@ -93,6 +93,8 @@ class Package:
     failed_build: str | None = None
     """The package that did not compile: this one, or one that it imports."""
     is_verbose: bool = False
+    hides_passes: bool = False
+    """Whether it ran tests, of which the log has only the verdict."""
 
     def start(self, name: str) -> Test:
         test = self.running[name] = Test(name, self._parent(name) if "/" in name else None)

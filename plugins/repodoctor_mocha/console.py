@@ -25,6 +25,9 @@ _DURATION = re.compile(r"(?: \(\d+ms\)|: \d+ms)$")
 _TITLE = re.compile(r"  \d+\) ((?:.*\n(?= {7})){0,50}?.*?):(?:\n|$)(?! {7})")
 _INDENT = re.compile(r"^ {5,6}", re.M)
 _OUTSIDE_TESTS = re.compile(r'"after all" hook|Uncaught error outside test suite')
+_PASS = re.compile(r"\n {4,}[✔✓√] ")
+_END = re.compile(r"(?=\n\n\n)")
+_END_WITHOUT_GAPS = re.compile(r"\n +at .*(?=\n {0,2}\S)")
 _MAX_FAILURE = 200_000
 
 
@@ -49,18 +52,25 @@ class _Reader:
     outline: Outline = Factory(Outline)
     ending: Run | None = None
     """Totals that may yet turn out to be something that a test printed."""
+    agrees: bool = False
+    """Whether those totals are what the list adds up to."""
     awaited: int = 0
     """The number of its last failure."""
     number: int = 0
     failure: str = ""
     follows_gap: bool = False
+    has_gaps: bool = False
+    """Whether the log has blank lines at all. pnpm drops them."""
 
     def take(self, block: Block) -> None:
+        self.has_gaps = self.has_gaps or "\n\n" in f"{block.body}\n"
+        if self.awaited and not self.agrees and self._shows_forgery(block):
+            self.ending, self.awaited, self.number, self.failure = None, 0, 0, ""
         if self.awaited and block.kind == "failure" and self._is_next_failure(block):
             self._end_failure()
             self.number += 1
             self._continue_failure(block.title + block.body, block.line)
-        elif self.failure:
+        elif self.failure and (self.has_gaps or block.kind != "totals"):
             self._continue_failure(_text(block), block.line - 1)
         elif block.kind == "totals":
             self._totals(block)
@@ -79,19 +89,30 @@ class _Reader:
         self._accept()
         return self.runs + [run for run in self.lists if run.is_whole and _has_outcomes(run)]
 
+    def _shows_forgery(self, block: Block) -> bool:
+        """Whether the run goes on, where the failures of the last totals should be."""
+        if block.kind == "totals":
+            return self.number < self.awaited and " failing" in block.body[:50]
+        end = self._end_of_failure(block.body) if self.number + 1 >= self.awaited else None
+        return bool(_PASS.search(block.body[:end]))
+
+    def _end_of_failure(self, text: str) -> int | None:
+        found = (_END if self.has_gaps else _END_WITHOUT_GAPS).search(text)
+        return found.end() if found else None
+
     def _is_next_failure(self, block: Block) -> bool:
         is_next = self.number < self.awaited and block.title.startswith(f"  {self.number + 1}) ")
         return is_next and bool(_TITLE.match(block.title + block.body[:20_000]))
 
     def _continue_failure(self, text: str, line: int) -> None:
-        end = text.find("\n\n\n") if self.number == self.awaited else -1
-        self.failure = (self.failure + (text if end < 0 else text[:end]))[:_MAX_FAILURE]
+        end = self._end_of_failure(text) if self.number == self.awaited else None
+        self.failure = (self.failure + text[:end])[:_MAX_FAILURE]
         if self.ending is not None:
-            self.ending.end = line + 1 + text.count("\n", 0, len(text) if end < 0 else end)
-        if end >= 0:
+            self.ending.end = line + 1 + text.count("\n", 0, end)
+        if end is not None:
             self._end_failure()
             self._accept()
-            self._list(text[end + 2 :], line + text.count("\n", 0, end + 2))
+            self._list(text[end:], line + text.count("\n", 0, end))
 
     def _end_failure(self) -> None:
         title, run = _TITLE.match(self.failure), self.ending
@@ -104,20 +125,22 @@ class _Reader:
         self.failure = ""
 
     def _totals(self, block: Block) -> None:
-        if not self.awaited:
+        self._end_failure()
+        if self.number or self.agrees or not self.awaited:
             self._accept()
         more = _MORE_TOTALS.match(block.body)
         rest = block.body[more.end() if more else 0 :]
         totals = totals_in(block.title + (more[0] if more else ""))
         listed = Counter(case.status for run in self.lists for case in run.listed)
         agrees = bool(listed) and listed == +totals
-        if rest[:2] not in ("", "\n", "\n\n") and not agrees and not totals[Status.FAILED]:
+        lacks_gap = self.has_gaps and rest[:2] not in ("", "\n", "\n\n")
+        if lacks_gap and not agrees and not totals[Status.FAILED]:
             self._list(block.body, block.line)
             return
         # Without the blank line that ends the totals, a line that counts failures may be missing.
-        is_whole = bool(rest) or agrees
+        is_whole = bool(rest or totals[Status.FAILED]) or agrees
         self.ending = Run(start=block.line, end=block.line + 1, totals=totals, is_whole=is_whole)
-        self.awaited, self.number = totals[Status.FAILED], 0
+        self.awaited, self.number, self.agrees = totals[Status.FAILED], 0, agrees
         self._list(rest, block.line + block.body.count("\n") - rest.count("\n"))
 
     def _list(self, text: str, line: int) -> None:
@@ -129,10 +152,14 @@ class _Reader:
                     self._accept()
                 self.lists.append(Run(start=line, end=line if _DOTS.match(part) else None))
             if listed := self._items(part):
-                if any(case.status == Status.PASSED for case in listed):
+                passes = [case for case in listed if case.status == Status.PASSED]
+                if passes and self.agrees and not self.has_gaps:
+                    self._accept()
+                elif passes:
                     # The list goes on, so those were not the totals.
                     self.ending, self.awaited = None, 0
-                self.lists = self.lists or [Run(start=line, is_whole=False)]
+                is_start = not self.has_gaps and any(" > " in case.name for case in passes)
+                self.lists = self.lists or [Run(start=line, is_whole=is_start)]
                 self.lists[-1].listed += listed
             line += part.count("\n")
 
@@ -155,7 +182,8 @@ class _Reader:
         run, self.ending = self.ending, None
         if run is None or run.totals is None:
             return
-        run.is_whole &= self.number == self.awaited
+        if self.number < self.awaited:
+            run.is_whole, run.end = False, run.start + 1
         missing = max(run.totals[Status.PASSED], 1)
         own: list[Run] = []
         while self.lists and (not own or (missing > 0 and _has_outcomes(own[-1]))):

@@ -13,11 +13,13 @@ _TOTALS = (
     r"(?:\d{1,7} [a-z ]{1,30}(?:, \d{1,7} [a-z ]{1,30})*|no tests ran) in \d[\d.]*(?:s| seconds)"
 )
 _MARKS = marks(
-    start=r"=+ test session starts =+$",
+    start=r"=+ test session starts =+$|Test session starts \(.*pytest-sugar",
     totals=rf"=+ {_TOTALS}(?: \(.*\))? =+$",
     quiet_totals=rf"{_TOTALS}(?: \(.*\))?$",
+    sugar_totals=r"Results \(\d.*s\):$",
     section=r"=+ .* =+$",
     failure=r"_+ (?!_ ).* _+$",
+    sugar_failure=r"―+ .* ―+$",
     captured=r"-+ (?:Captured|generated|coverage:) .* -+$",
     stop=r"!+ .* !+$",
     coverage=r"FAIL Required test coverage",

@@ -25,8 +25,10 @@ _ENTRY = re.compile(
 )
 _COLLECTED = re.compile(r"(?:collected |workers \[)(\d{1,7}) items?(.*)")
 _COUNT = re.compile(r"\b(\d{1,7}) ([a-z]+)")
+_SUGAR_COUNT = re.compile(r"\n {1,8}(\d{1,7} [a-z]+)$", re.M)
 _INTERNAL = re.compile(r"\nINTERNALERROR> ?(.*)")
 _PHASE = re.compile(r"ERROR (?:at (setup|teardown|call) of|(collecting)) (.*)")
+_SECTIONS = ("FAILURES", "ERRORS")
 _MAX_PRINTED = 10_000
 
 
@@ -54,6 +56,8 @@ class Session:
     end: int = 0
     section: str = ""
     width: int = 0
+    is_sugared: bool = False
+    """With pytest-sugar, the short summary calls every error a failure."""
     is_printing: bool = False
     """Whether the last lines were captured from a test."""
     collected: int | None = None
@@ -75,13 +79,18 @@ class Session:
         # Ours are as wide as the terminal. A test that prints a heading seldom matches that.
         is_own = not self.is_printing or len(block.title) >= self.width - 1
         match block.kind:
-            case "totals" | "quiet_totals":
+            case "totals" | "quiet_totals" | "sugar_totals":
+                if block.kind == "sugar_totals":
+                    title = " ".join(_SUGAR_COUNT.findall(block.body.partition("\n\n")[0]))
                 self.totals = Counter({word: int(n) for n, word in _COUNT.findall(title)})
                 self.end = block.line + 1
                 return
             case "section" if is_own:
                 self.section, self.width, self.is_printing = title, len(block.title), False
-            case "failure" if is_own and self.section in ("FAILURES", "ERRORS"):
+            case "failure" if is_own and self.section in _SECTIONS and not self.is_sugared:
+                self._traceback(block)
+            case "sugar_failure":
+                self.section, self.is_sugared = "ERRORS", True
                 self._traceback(block)
             case "captured" if title.startswith("Captured"):
                 self.is_printing = True
@@ -98,7 +107,7 @@ class Session:
         self._body(block)
 
     def _traceback(self, block: Block) -> None:
-        headline = block.title.lstrip("_").rstrip("_")[1:-1]
+        headline = block.title.strip("_―")[1:-1]
         phase = _PHASE.fullmatch(headline) if self.section == "ERRORS" else None
         found = (phase[1] or phase[2], phase[3]) if phase else ("call", headline)
         self.tracebacks.append(Traceback(*found, block.body))
@@ -107,9 +116,9 @@ class Session:
     def _body(self, block: Block) -> None:
         if not self.section:
             self._progress(block.body)
-        elif self.section == "short test summary info":
+        elif self.section == "short test summary info" and not self.is_sugared:
             self.entries += map(Entry._make, _ENTRY.findall(block.body))
-        elif self.is_printing and self.tracebacks and self.section in ("FAILURES", "ERRORS"):
+        elif self.is_printing and self.tracebacks and self.section in _SECTIONS:
             last = self.tracebacks[-1]
             last.printed = (last.printed + block.body[:_MAX_PRINTED])[:_MAX_PRINTED]
 

@@ -11,6 +11,7 @@ PARSERS = (
             "\n== ",
             "\n===",
             "\n= ",
+            "\nTest session starts (",
             "\nno tests ran in ",
             "\nImportError while loading conftest",
             " passed in ",

@@ -23,7 +23,8 @@ _MARKS = marks(
 )
 _TESTS = re.compile(r"\n +Tests  (.*\(\d+\)|no tests)$", re.M)
 _ERRORS = re.compile(r"\n +Errors  (\d{1,4}) error")
-_TIMES = re.compile(r"\n +(?:Start at|Duration)  ")
+_TIMES = re.compile(r"\n +(?:Start at|Duration)  .*")
+_LAST_CLOSER = re.compile(r"\[(\d+)/\1\]")
 _TOTAL = re.compile(r"\((\d{1,9})\)$")
 _END_OF_ERROR = re.compile(r"\n(?:This error originated in|⎯+\n(?!Serialized)|⎯+$)")
 
@@ -52,9 +53,19 @@ class _Reader:
     is_printing: bool = False
     """Whether this is still what a test printed, which a blank line ends."""
     follows_printing: bool = False
+    has_gaps: bool = False
+    """Whether the log has blank lines at all. pnpm drops them."""
+    fails_outside_tests: bool = False
+    """By the totals."""
+    lacks_tests: bool = False
+    """A worker that died leaves its tests in the total, and in none of its parts."""
+    has_all_failures: bool = False
+    has_early_errors: bool = False
+    """Errors go to stderr and the rest to stdout, so a log may have them in either order."""
 
     def take(self, block: Block) -> None:
         kind = "" if self.is_printing and block.kind != "start" else block.kind
+        self.has_gaps = self.has_gaps or "\n\n" in f"{block.body}\n"
         match kind:
             case "start":
                 self._start(block)
@@ -62,6 +73,7 @@ class _Reader:
                 self.titles = [*([] if self.error.strip() else self.titles), block.title[7:]]
                 self.error = block.body
             case "closer":
+                self.has_all_failures = bool(_LAST_CLOSER.search(block.title))
                 self._end_failure()
             case "section":
                 self._section(block)
@@ -72,7 +84,7 @@ class _Reader:
                 self.run.errors.append(error)
             case "nothing" if self.starts:
                 self.run.totals, self.endings = Counter(), self.starts
-        self._list(block, is_printed=self.is_printing or kind == "printed")
+        self._list(block, is_printed=self.is_printing or (kind == "printed" and self.has_gaps))
 
     def _list(self, block: Block, *, is_printed: bool) -> None:
         text = block.body
@@ -87,14 +99,17 @@ class _Reader:
         self.follows_printing = is_printed and not text.strip()
 
     def _start(self, block: Block) -> None:
-        if not (self.follows_printing and self.starts > self.endings):
+        if self.section and not self.starts and self.run.totals is None:
+            self._end_failure()
+            self.section, self.has_early_errors = "", True
+        elif not (self.follows_printing and self.starts > self.endings):
             self.end_run()
             self.run.start = block.line
         self.starts += 1
         self.is_printing = False
 
     def _section(self, block: Block) -> None:
-        if self.run.totals is not None:
+        if self.run.totals is not None and not self._awaits_errors(self.run.totals):
             # The run goes on, so a test printed those totals.
             self.run = Run(start=self.run.start)
         self.section = block.title.strip("⎯ ")
@@ -103,6 +118,10 @@ class _Reader:
             name = self.section.lower()
             error = read_failure(self.output, text, name=name, file=None, scope=Scope.RUN)
             self.run.errors.append(error)
+
+    def _awaits_errors(self, totals: Counter[Status]) -> bool:
+        lacks_failures = bool(totals[Status.FAILED]) and not self.has_all_failures
+        return lacks_failures or (self.fails_outside_tests and not self.run.errors)
 
     def _end_failure(self) -> None:
         for title in self.titles:
@@ -122,20 +141,21 @@ class _Reader:
             run = self.run = Run(start=run.start)
         run.totals, run.end = totals_in(tests), block.line + 2
         self.endings += 1
-        self.section = ""
         total = _TOTAL.search(tests)
-        # A worker that died leaves its tests in the total, and in none of its parts.
-        is_explained = any(error.scope == Scope.FILE for error in run.errors)
-        run.is_whole = not total or run.totals.total() >= int(total[1]) or is_explained
+        self.lacks_tests = bool(total and run.totals.total() < int(total[1]))
         has_failed = totals_in(block.title)[Status.FAILED] and not run.totals[Status.FAILED]
-        if (has_failed or _ERRORS.search(block.body, 0, 500)) and not run.errors:
-            message = "There was an error outside any test, and the log does not say what"
-            run.errors.append(Failure(scope=Scope.RUN, name="vitest", message=message))
+        self.fails_outside_tests = bool(has_failed or _ERRORS.search(block.body, 0, 500))
+        if self.titles:
+            self.error += _TIMES.split(block.body)[-1]
+        else:
+            self.section = ""
 
     def end_run(self) -> None:
         if self.section:
             self._end_failure()
         run = self.run
+        if run.totals is not None:
+            self._reconcile(run, run.totals)
         if (
             self.starts
             or run.totals is not None
@@ -148,3 +168,14 @@ class _Reader:
         self.run, self.listing = Run(), Listing(self.output)
         self.starts = self.endings = 0
         self.section, self.titles, self.error = "", [], ""
+        self.has_all_failures = self.has_early_errors = False
+
+    def _reconcile(self, run: Run, totals: Counter[Status]) -> None:
+        if self.lacks_tests and all(error.scope != Scope.FILE for error in run.errors):
+            run.is_whole = False
+        if self.has_early_errors and run.failed and not totals[Status.FAILED]:
+            # They belong to another run, which has lost its start and its end.
+            self.runs.append(Run(failed=run.failed))
+        if self.fails_outside_tests and not run.errors:
+            message = "There was an error outside any test, and the log does not say what"
+            run.errors.append(Failure(scope=Scope.RUN, name="vitest", message=message))

@@ -67,6 +67,8 @@ def cleaned(path: Path) -> Iterator[str]:
 def _without_timestamps(piece: str) -> str:
     if "\r" in piece:
         piece = piece.replace("\r\n", "\n").removesuffix("\r")
+    if "^" in piece:
+        piece = piece.replace("^[[", "\x1b[")  # The GitHub CLI spells the escape character out.
     if "\x1b" in piece:
         piece = _BUILDKITE.sub("", piece)
     if "\t" in piece and _JOB.search(piece, 0, 4096):

@@ -164,17 +164,18 @@ class _Reader:
                 self.warnings.append(f"{name} failed, and then passed when it was retried.")
             self.cases.append(case)
             return
+        is_file = bool(faults) and faults[0].message == "collection failure"
         failure = failure_of(
             self.output,
             message=(faults and faults[0].message) or "",
             trace="\n\n".join(fault.text or "" for fault in faults),
             kind=(faults and faults[0].type) or "",
             file=element.get("file") or suites[-1].get("file"),
-            owner=case.group or suites[-1].get("name", ""),
+            owner=case.group or (case.name if is_file else suites[-1].get("name", "")),
         )
         printed = shorten((test.system_out or "") + (test.system_err or ""), MAX_TEXT).strip()
         failure = evolve(failure, name=name, output=printed)
-        if faults and faults[0].message == "collection failure":
+        if is_file:
             failure = evolve(failure, scope=Scope.FILE, message=_last_error(failure.details))
         self._add_failed(case, restore(failure, self._next_marks()))
 

@@ -97,7 +97,7 @@ class _Tally:
         file = titles[0] if case.file else None
         failure = failure_from(self.output, point.description, fields, file)
         is_file = not titles and _SCRIPT.match(point.description)
-        if is_file and (point.subtest or "exitCode" in fields):
+        if is_file and (point.subtest or fields.keys() & {"exitCode", "error"}):
             self._add_error(with_crash(failure, point.printed), point.description)
         elif crash := _AVA_ERROR.match(point.description):
             # AVA reports an uncaught error, and then the file that it ended.

@@ -37,6 +37,8 @@ def failure_from(
     output: Output, description: str, fields: dict[str, str], file: str | None
 ) -> Failure:
     """`file` is the test's, where the enclosing subtest names it."""
+    if fields.get("error", "").startswith("name: "):
+        fields = fields | {"error": ""} | fields_of(fields["error"])  # Vitest nests the error.
     trace = fields.get("stack") or fields.get("at", "")
     declared, line = _declared_place(fields)
     failure = failure_of(

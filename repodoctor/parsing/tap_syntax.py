@@ -10,6 +10,7 @@ _POINT = re.compile(r"(not )?ok(?: +(\d{1,9}))?(?: +-)?(?: (.*))?$")
 _PLAN = re.compile(r"1\.\.(\d{1,9}) *(?:#.*)?$")
 _DIRECTIVE = re.compile(r"(?i)(?:^| )# *(skip|todo|time=)")
 _TOTAL = re.compile(r"(?:tests|pass|fail|skip|todo|suites|cancelled) +\d+$|ok$")
+_STRUCTURE = re.compile(r"(?:not )?ok\b|1\.\.\d|# |Bail out!|TAP version ")
 _MAX_DEPTH = 100
 _MAX_NOTES = 500
 
@@ -39,6 +40,8 @@ class Level:
     title: str = ""
     plan: int | None = None
     points: list[Point] = Factory(list)
+    opener: Point | None = None
+    """Its parent's result, where that comes first and braces enclose the subtest."""
 
     @property
     def is_complete(self) -> bool:
@@ -95,10 +98,21 @@ class Document:
             heading=self.heading,
             subtest=subtest,
         )
+        if match[0].endswith(" {") and directive and not subtest:
+            self.levels.append(Level(title=self.last.description, opener=self.last))
+            return
         level.points.append(self.last)
         if not (depth or self.last.ok or (subtest and subtest.points)):
             self.last.printed = "\n".join(self.printed)
             self.printed.clear()
+
+    def close_brace(self, depth: int) -> bool:
+        if len(self.levels) <= depth + 1 or not (point := self.levels[depth + 1].opener):
+            return False
+        point.subtest, self.last = self.levels[depth + 1], point
+        del self.levels[depth + 1 :]
+        self.levels[depth].points.append(point)
+        return True
 
     def add_comment(self, depth: int, text: str) -> None:
         if text.startswith("Subtest: "):
@@ -124,7 +138,7 @@ class Document:
             return False
         elif text.startswith("Bail out!"):
             self.bail_out = text
-        else:
+        elif text != "}" or not self.close_brace(depth):
             self.printed.append(f"{'    ' * depth}{text[:2000]}")
             return False
         return True
@@ -136,18 +150,20 @@ def read_documents(text: Iterator[str]) -> Iterator[Document]:
     for number, line in enumerate(text):
         body = line.lstrip(" ")
         indent = len(line) - len(body)
-        if yaml_end and document.last and (indent >= len(yaml_end) - 3 or not body):
+        margin = len(yaml_end) - 3
+        # Vitest does not indent the further lines of a quoted value.
+        if yaml_end and document.last and (indent >= margin or not _STRUCTURE.match(body)):
             if line.rstrip() == yaml_end:
                 yaml_end = ""
             elif len(document.last.yaml) < (5 if document.last.ok else _MAX_NOTES):
-                document.last.yaml.append(line)
+                document.last.yaml.append(line if indent >= margin else " " * (margin + 8) + line)
             continue
         yaml_end = f"{line[:indent]}..." if may_open_yaml and body.rstrip() == "---" else ""
         if _starts_another(document, line):
             yield document
             document = Document(range(number, number), line.startswith("TAP version "))
         last = document.last
-        if last and indent and not yaml_end and last.takes_comments and not _POINT.match(body):
+        if last and indent and not yaml_end and last.takes_comments and not _STRUCTURE.match(body):
             last.comments.append(line)  # Mocha only indents its errors.
         is_aligned = indent % 4 == 0 and indent < 4 * _MAX_DEPTH
         may_open_yaml = is_aligned and document.add_line(indent // 4, body.rstrip())

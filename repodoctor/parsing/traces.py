@@ -11,6 +11,7 @@ MAX_TEXT = 40_000
 _PLACE = re.compile(
     r"(?<![^\s(\"'])(?:file://)?([^\s()\"':]{1,400}\.[a-zA-Z]{1,6})(?::|\", line |:line )(\d{1,9})"
 )
+_SOURCE = re.compile(r"\S+/[^\s/]+\.(?:[cm]?[jt]sx?|py|rb|php)")
 _FRAME = re.compile(r"\n[ \t]*(?:at |❯ )")
 _PYTEST_KEPT = re.compile(r"^(?:E {3}.*|[^\s:]+:\d+:.*)", re.M)
 _COMPARISONS = (
@@ -60,4 +61,5 @@ def place(
             is_whole = "/" in path or found.suffix not in (".java", ".kt", ".scala", ".go")
             known = file or (owner if found.name == name else path if is_whole else None)
             return known and output.relative(known), int(line)
-    return file and output.relative(file), None
+    known = file or (owner if _SOURCE.fullmatch(owner) else None)
+    return known and output.relative(known), None
