@@ -1,4 +1,4 @@
-"""The built-in experiments: another service, runtime, set of dependencies, time zone or date."""
+"""The built-in experiments: another variable, service, runtime, dependency, place or date."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,9 @@ from repodoctor import Conditions, Experiment, Failure, hookimpl
 
 @hookimpl
 def repodoctor_experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
-    from repodoctor_experiments import dependencies, place_and_time, runtimes, services
+    from repodoctor_experiments import dependencies, place_and_time, runtimes, services, variables
 
+    yield from variables.experiments(failure, conditions)
     yield from services.experiments(failure, conditions)
     yield from runtimes.experiments(failure, conditions)
     yield from dependencies.experiments(failure, conditions)

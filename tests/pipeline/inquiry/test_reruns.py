@@ -151,3 +151,11 @@ def test_a_lucky_pass_does_not_prove_an_experiment(tmp_path, scripted, script):
     code, options = scripted(script[1:])
     (found,) = check(tmp_path, {"flake": code}, Proposes(), **options).failures
     assert verdict(found) == ("flaky", "random", True)
+
+
+def test_reruns_that_share_a_file_are_not_run_side_by_side(tmp_path):
+    # Beside a twin it would pass, and so be called a flake.
+    crowded = "if mkdir lock 2>/dev/null; then sleep 0.3; rmdir lock; false; fi"
+    (found,) = check(tmp_path, {"bug": crowded}).failures
+    assert found.kind == "regression"
+    assert "failed 6 of 6 runs" in found.evidence

@@ -7,6 +7,7 @@ from tests.support import commit, failure
 
 PYTHON_TESTS = """
     import datetime
+    import os
     import socket
     import sys
 
@@ -32,6 +33,20 @@ PYTHON_TESTS = """
 
     def test_dependency():
         assert packaging.__version__ == "23.2"
+
+
+    def test_variable():
+        assert os.environ.get("SHOP_API_KEY")
+
+
+    def log_in(name):
+        if name:
+            os.environ["SHOP_TOKEN"] = name
+
+
+    def test_sets_a_token():
+        log_in("")
+        assert os.environ.get("SHOP_TOKEN")
 
 
     def test_bug():
@@ -68,6 +83,8 @@ def python_report(tmp_path_factory):
         ("test_zone", ("environmental", "locale", True), "TZ=Asia/Tokyo"),
         ("test_clock", ("flaky", "clock", True), "clock set to 2024-02-01"),
         ("test_dependency", ("environmental", "dependency", True), "packaging 23.2 →"),
+        ("test_variable", ("environmental", "env-var", True), "with SHOP_API_KEY set"),
+        ("test_sets_a_token", ("regression", None, False), "failed"),
         ("test_bug", ("regression", None, False), "and also"),
     ],
 )
@@ -76,6 +93,7 @@ def test_a_plain_assertion_is_traced_to_its_cause(python_report, name, expected,
     assert evidence in failure(python_report, name).evidence
 
 
+@pytest.mark.needs("npm")
 def test_another_runtime_and_another_locale(tmp_path):
     package = {"scripts": {"test": "node --test"}}
     commit(tmp_path, {"package.json": package, ".nvmrc": "20", "all.test.js": NODE_TESTS})

@@ -1,0 +1,50 @@
+"""Setting the variable that a test seems to miss."""
+
+import re
+from collections.abc import Iterator
+
+from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind
+
+_IN_HINT = re.compile(r"--env (?!NAME=)(\w+)=")
+# Only a secret or an address. Setting a switch could turn the test off, and so hide a bug.
+_READ = re.compile(
+    r"""(?:\.env\.|(?:\benv|environ|environ\.get|[gG]etenv|LookupEnv|\bvar)[\[(]['"])
+    (\w*(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|URL|URI|DSN|HOST|ENDPOINT))\b""",
+    re.VERBOSE,
+)
+
+
+def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
+    is_suspected = failure.category == Category.ENV_VAR
+    named = _IN_HINT.findall(failure.hint or "") if is_suspected else _asserted(failure, conditions)
+    for name in named[:1]:
+        hint = f"Set {name} in the tests' environment (`--env {name}=VALUE`)."
+        yield Experiment(
+            change=f"with {name} set",
+            conclusion=Diagnosis(
+                kind=Kind.ENVIRONMENTAL,
+                category=Category.ENV_VAR,
+                hint=failure.hint if is_suspected else hint,
+            ),
+            likely=True,
+            env={name: "placeholder"},
+        )
+
+
+def _asserted(failure: Failure, conditions: Conditions) -> list[str]:
+    """Those that the failing line reads, unless the code under test may be meant to set them."""
+    if not (failure.file and failure.line):
+        return []
+    project = conditions.project
+    line = "".join(project.read_text(failure.file).splitlines()[failure.line - 1 : failure.line])
+    sources = [path for path in project.files if path.endswith(failure.file.rpartition(".")[2])]
+    return [
+        name
+        for name in _READ.findall(line)
+        if not any(_sets(name, project.read_text(path)) for path in sources)
+    ]
+
+
+def _sets(name: str, text: str) -> bool:
+    assignment = rf"""{name}['"]?\]? ?=(?!=)|(?i:set_?(?:env|var|default)|putenv)\(['"]{name}\b"""
+    return name in text and bool(re.search(assignment, text))
