@@ -1,6 +1,6 @@
 """Clone, install and test a repository in a sandbox, and learn whose fault each failure is."""
 
-from repodoctor.doctor import Doctor, check, classify, detect, parse, run_tests
+from repodoctor.doctor import Doctor, check, check_many, classify, detect, parse, run_tests
 from repodoctor.errors import RepodoctorError, SetupError, UsageError
 from repodoctor.hookspecs import hookimpl
 from repodoctor.model.case import Baseline, Case, Failure, Scope, Status
@@ -56,6 +56,7 @@ __all__ = [
     "UsageError",
     "Verdict",
     "check",
+    "check_many",
     "classify",
     "detect",
     "hookimpl",

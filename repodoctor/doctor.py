@@ -4,8 +4,9 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from repodoctor.errors import SetupError, UsageError
 from repodoctor.model.case import Failure
@@ -17,6 +18,11 @@ from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.pipeline.session import Session, open_session
 from repodoctor.plugins import PluginInfo, Plugins
 from repodoctor.settings import Options
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from repodoctor.batch.targets import Listed
 
 PathLike = str | os.PathLike[str]
 
@@ -34,8 +40,13 @@ class Doctor:
         disable: Iterable[str] = (),
         progress: Callable[[str], None] | None = None,
     ) -> None:
-        self._plugins = Plugins(plugins, disable)
+        self._given = (tuple(plugins), tuple(disable))
+        self._plugins = Plugins(*self._given)
         self._progress = progress or (lambda _: None)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process loads the plugins for itself."""
+        return type(self), self._given
 
     @property
     def plugins(self) -> tuple[PluginInfo, ...]:
@@ -66,6 +77,29 @@ class Doctor:
 
         with self._session(options, cancel=cancel) as session:
             return check(session, source, options, ref=ref, base=base, bisect=bisect)
+
+    def check_many(
+        self,
+        sources: Iterable["Listed"],
+        *,
+        out: PathLike | None = None,
+        jobs: int | None = None,
+        executor: "Executor | None" = None,
+        retry: bool = False,
+        cancel: threading.Event | None = None,
+        **options: Unpack[Options],
+    ) -> list[Report]:
+        """`check` each source, or pair of source and ref, and return the reports in that order.
+
+        `jobs` run at once, on threads or on your `executor`. Each report is saved in the folder
+        `out`, and one that is already there is reused, unless it has no verdict and `retry` is set.
+        """
+        from repodoctor.batch.work import Batch
+
+        quiet = type(self)(*self._given)
+        with self._session(options, cancel=cancel) as session:
+            batch = Batch.of(session, partial(quiet.check, **options), out)
+            return batch.run(sources, executor, jobs, retry=retry)
 
     def run_tests(
         self,
@@ -170,6 +204,21 @@ def check(
 ) -> Report:
     """`Doctor.check` with the installed plugins."""
     return Doctor().check(source, ref=ref, base=base, bisect=bisect, **options)
+
+
+def check_many(
+    sources: Iterable["Listed"],
+    *,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    executor: "Executor | None" = None,
+    retry: bool = False,
+    **options: Unpack[Options],
+) -> list[Report]:
+    """`Doctor.check_many` with the installed plugins."""
+    return Doctor().check_many(
+        sources, out=out, jobs=jobs, executor=executor, retry=retry, **options
+    )
 
 
 def run_tests(

@@ -12,6 +12,7 @@ from repodoctor.errors import RepodoctorError, UsageError
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     from repodoctor.cli import commands
+    from repodoctor.cli.output import for_log
     from repodoctor.reports.redaction import Redactor
 
     try:
@@ -23,5 +24,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ExitStatus.NO_VERDICT
     except (RepodoctorError, OSError) as error:
-        print(f"repodoctor: {Redactor(os.environ).text(str(error))}", file=sys.stderr)
+        print(f"repodoctor: {for_log(Redactor(os.environ).text(str(error)))}", file=sys.stderr)
         return ExitStatus.USAGE if isinstance(error, UsageError) else ExitStatus.NO_VERDICT

@@ -1,8 +1,11 @@
 """The commands and their flags."""
 
 from argparse import SUPPRESS, Action, ArgumentParser
+from collections.abc import Callable
 
 from repodoctor.settings import BUDGET, CHECK_TIMEOUT, RERUNS, RUN_TIMEOUT, FailOn
+
+_COMMAND_HELP = "the test command, in place of the detected ones"
 
 
 def build_parser() -> ArgumentParser:
@@ -24,19 +27,7 @@ def build_parser() -> ArgumentParser:
     check.add_argument(
         "--bisect", action="store_true", help="find the first bad commit since --base"
     )
-    check.add_argument(
-        "--service",
-        action="append",
-        dest="services",
-        metavar="NAME",
-        help="start a server for the tests: postgresql or redis",
-    )
-    check.add_argument(
-        "--no-cache", action="store_false", dest="cache", default=None, help="install afresh"
-    )
-    _add_running(check, f"for each of clone, install and test (default {CHECK_TIMEOUT})")
-    _add_diagnosis(check, reruns=RERUNS)
-    _add_sandbox(check, default="auto")
+    _add_checking(check)
     _add_reporting(check)
 
     run = command("run", "test your own working copy in place, as it is installed")
@@ -56,6 +47,16 @@ def build_parser() -> ArgumentParser:
     detect.add_argument("directory", metavar="DIR", nargs="?", default=".")
     detect.add_argument("--format", choices=("text", "json"), default="text")
 
+    mcp = command("mcp", "serve this folder's tests to a coding agent, over stdio")
+    mcp.add_argument("--command", help=_COMMAND_HELP)
+    _add_diagnosis(mcp, reruns=0)
+    _add_sandbox(mcp, default="none for run_tests")
+
+    _add_batch(command("batch", "check a list of repositories, and rank the causes across them"))
+    _add_comment(command("comment", "show a JSON report on a GitHub pull request"))
+    # With no help, it is not listed: only action.yml calls it.
+    commands.add_parser("action").add_argument("step", choices=("base", "test"))
+
     cache = command("cache", "show or clear the installed environments and fetched toolchains")
     cache.add_argument("action", nargs="?", choices=("show", "clear"), default="show")
     cache.add_argument("--clear", action="store_true", help="the same as `clear`")
@@ -64,8 +65,50 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
+def _add_batch(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("list", metavar="LIST", help="a file, or -, with a source and an optional ref on each line")
+    add("--out", metavar="DIR", required=True, help="for the reports; those in it are not redone")
+    add("--jobs", metavar="N", type=int, help="checks at once (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="run the checks on a Dask cluster")
+    add("--retry", action="store_true", help="redo the reports that are neither passed nor failed")
+    add("--format", choices=("markdown", "json", "html"), default="markdown", help="of the summary")
+    _add_fail_on(add)
+    _add_checking(parser)
+
+
+def _add_comment(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("report", metavar="REPORT", help="a report in --format json")
+    add("--pr", metavar="NUMBER", type=int, help="the pull request, in place of the event's")
+    add("--name", default="", help="keep a separate comment under this name")
+    add(
+        "--directory",
+        metavar="DIR",
+        default=".",
+        help="the tested folder, from the repository root",
+    )
+    add("--no-post", action="store_false", dest="post", help="write all but the comment")
+
+
+def _add_checking(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--service",
+        action="append",
+        dest="services",
+        metavar="NAME",
+        help="start a server for the tests: postgresql or redis",
+    )
+    parser.add_argument(
+        "--no-cache", action="store_false", dest="cache", default=None, help="install afresh"
+    )
+    _add_running(parser, f"for each of clone, install and test (default {CHECK_TIMEOUT})")
+    _add_diagnosis(parser, reruns=RERUNS)
+    _add_sandbox(parser, default="auto")
+
+
 def _add_running(parser: ArgumentParser, timeout: str) -> None:
-    parser.add_argument("--command", help="the test command, in place of the detected ones")
+    parser.add_argument("--command", help=_COMMAND_HELP)
     parser.add_argument("--timeout", metavar="SECONDS", help=f"the time limit {timeout}")
 
 
@@ -111,8 +154,12 @@ def _add_sandbox(parser: ArgumentParser, default: str) -> None:
 
 def _add_reporting(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("report").add_argument
-    add("--format", metavar="NAME", help="markdown (the default), json, junit or ctrf")
+    add("--format", metavar="NAME", help="markdown (the default), json, agent, junit, ctrf or html")
     add("--out", metavar="FILE", help="write the report to a file")
+    _add_fail_on(add)
+
+
+def _add_fail_on(add: Callable[..., object]) -> None:
     add("--fail-on", choices=[*map(str, FailOn)], help="which failures give exit status 1")
 
 

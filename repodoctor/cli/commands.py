@@ -67,6 +67,25 @@ def mcp(arguments: Namespace) -> ExitStatus:
     return ExitStatus.SUCCESS
 
 
+def batch(arguments: Namespace) -> ExitStatus:
+    from repodoctor.cli.batch import run
+
+    with _cancel_on_signal() as cancel:
+        return run(arguments, _options(arguments), cancel)
+
+
+def comment(arguments: Namespace) -> ExitStatus:
+    from repodoctor.cli.comment import run
+
+    return run(arguments)
+
+
+def action(arguments: Namespace) -> ExitStatus:
+    from repodoctor.cli.action import run
+
+    return run(arguments)
+
+
 def cache(arguments: Namespace) -> ExitStatus:
     from repodoctor.cache.store import Cache
 

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from repodoctor.doctor import Doctor
 from repodoctor.errors import UsageError
+from repodoctor.github import workflow
 from repodoctor.model.case import Scope
 from repodoctor.model.report import Report
 from repodoctor.reports.redaction import Redactor
 from repodoctor.reports.wording import verdict_line
 
-_FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit"}
+_FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit", ".html": "html"}
 
 
 def format_for(format: str | None, out: str | None) -> str:
@@ -41,22 +42,28 @@ class Destination:
         if self._file:
             self._write_file(self._file, text)
         elif not self._for_terminal:
-            _write_stdout(text)
+            write_stdout(text, self._format)
         if not self._for_terminal:
             causes = [f.message for f in report.failures if f.scope == Scope.SETUP]
-            print(verdict_line(report), *causes[:1], file=sys.stderr)
+            print(verdict_line(report), *map(for_log, causes[:1]), file=sys.stderr)
 
     def _write_file(self, file: Path, text: str) -> None:
         try:
             file.write_text(text, encoding="utf-8")
         except OSError as error:
-            _write_stdout(text)
+            write_stdout(text, self._format)
             raise UsageError(f"cannot write the report to {file}: {error.strerror}") from error
 
 
-def _write_stdout(text: str) -> None:
-    sys.stdout.buffer.write(text.encode())
+def write_stdout(text: str, format: str) -> None:
+    is_prose = format in ("markdown", "agent")
+    sys.stdout.buffer.write((for_log(text) if is_prose else text).encode())
     sys.stdout.buffer.flush()
+
+
+def for_log(text: str) -> str:
+    """In GitHub Actions, keep a repository's text from giving commands to the runner."""
+    return workflow.inert(text) if workflow.is_running(os.environ) else text
 
 
 def _why_unwritable(file: Path) -> str | None:
@@ -75,17 +82,20 @@ def _why_unwritable(file: Path) -> str | None:
 @contextmanager
 def progress_display() -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal, and plain lines elsewhere."""
-    redact = Redactor(os.environ).text
-
-    def one_line(text: str) -> str:
-        return " ".join(redact(text).split())
-
     if not sys.stderr.isatty():
-        yield lambda text: print(one_line(text), file=sys.stderr, flush=True)
+        yield print_progress
         return
 
     from rich.console import Console
     from rich.text import Text
 
     with Console(stderr=True).status("Starting") as status:
-        yield lambda text: status.update(Text(one_line(text), overflow="ellipsis", no_wrap=True))
+        yield lambda text: status.update(Text(_one_line(text), overflow="ellipsis", no_wrap=True))
+
+
+def print_progress(text: str) -> None:
+    print(for_log(_one_line(text)), file=sys.stderr, flush=True)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(Redactor(os.environ).text(text).split())

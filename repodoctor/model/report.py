@@ -29,6 +29,8 @@ class SuiteReport:
     finished: bool = True
     tail: str = ""
     """The end of its output, where something in it could not be read."""
+    ending: str = field(default="", repr=False, eq=False)
+    """The end of its output in any case. JSON reports leave it out."""
     cases: tuple[Case, ...] = field(default=(), repr=False, eq=False)
     """Every test, without its failure. JSON reports leave these out."""
 

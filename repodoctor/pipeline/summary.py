@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from repodoctor.model.case import Failure, Status
+from repodoctor.model.case import Failure, Scope, Status
 from repodoctor.model.diagnosis import Context
 from repodoctor.model.report import Report, SuiteReport
 from repodoctor.pipeline.judgement import diagnosed
@@ -48,6 +48,12 @@ def summarize(
         warnings=tuple(dict.fromkeys(warnings)),
     )
     return Redactor({**os.environ, **session.settings.env}, root).report(report)
+
+
+def unreached(source: str, reason: str) -> Report:
+    """The report on a source whose tests never started."""
+    failure = Failure(scope=Scope.SETUP, name="set-up", message=reason)
+    return Redactor(os.environ).report(Report(source=source, failures=(failure,)))
 
 
 def _suite_report(run: SuiteRun) -> SuiteReport:

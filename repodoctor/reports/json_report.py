@@ -1,7 +1,8 @@
 """The JSON report, which report.schema.json describes."""
 
 import json
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args, get_origin
 
 import attrs
 
@@ -20,13 +21,25 @@ def render(report: Report) -> str:
 def to_data(report: Report) -> dict[str, Any]:
     data = attrs.asdict(
         report,
-        filter=lambda spec, _: spec.name != "cases",
+        filter=lambda spec, _: spec.name not in ("cases", "ending"),
         value_serializer=lambda _, __, value: round(value, 3) if type(value) is float else value,
     )
     for suite, written in zip(report.suites, data["suites"], strict=True):
         written["total"] = suite.total
     derived = {name: getattr(report, name) for name in _DERIVED}
     return {"schema_version": SCHEMA_VERSION, **derived, **data}
+
+
+def read(path: Path) -> Report:
+    try:
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not a report in `--format json`: {error}") from error
+    if not isinstance(data, dict) or "schema_version" not in data:
+        raise UsageError(f"{path} is not a report of repodoctor's in `--format json`")
+    return from_data(data)
 
 
 def from_data(data: dict[str, Any]) -> Report:
@@ -41,6 +54,8 @@ def from_data(data: dict[str, Any]) -> Report:
             "changes": _build(Changes, data["changes"]) if data.get("changes") else None,
         }
         report: Report = _build(Report, data | parts)
+        if {f.suite for f in report.failures} - {None, *range(len(report.suites))}:
+            raise ValueError("a failure names a suite that is not there")
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise UsageError(f"this is not a whole repodoctor report: {error}") from error
     return report
@@ -48,4 +63,14 @@ def from_data(data: dict[str, Any]) -> Report:
 
 def _build(kind: type, data: dict[str, Any]) -> Any:
     known = {name: value for name, value in data.items() if name in attrs.fields_dict(kind)}
-    return kind(**{name: tuple(v) if isinstance(v, list) else v for name, v in known.items()})
+    built = kind(**{name: tuple(v) if isinstance(v, list) else v for name, v in known.items()})
+    for spec in attrs.fields(kind):
+        if not _fits(getattr(built, spec.name), spec.type):
+            raise TypeError(f"`{spec.name}` has the wrong type")
+    return built
+
+
+def _fits(value: object, expected: Any) -> bool:
+    if get_origin(expected) is tuple:
+        return isinstance(value, tuple) and all(_fits(v, get_args(expected)[0]) for v in value)
+    return isinstance(value, int | float if expected is float else expected)

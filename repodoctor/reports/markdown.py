@@ -12,13 +12,13 @@ MAX_CAUSES = 20
 MAX_LISTED = 8
 
 
-def render(report: Report) -> str:
+def render(report: Report, max_causes: int = MAX_CAUSES) -> str:
     causes = group_by_cause(report.failures)
     sections = [
         "# repodoctor report",
         _repository(report),
         f"**Verdict:** {wording.verdict_line(report)}",
-        *_failures(report, causes),
+        *_failures(report, causes, max_causes),
         *_changes(report),
         *_next_steps(report, causes),
         *_warnings(report),
@@ -35,14 +35,14 @@ def _repository(report: Report) -> str:
     return line + (f", against the base {code(report.base[:10])}" if report.base else "")
 
 
-def _failures(report: Report, causes: Sequence[Cause]) -> Iterator[str]:
+def _failures(report: Report, causes: Sequence[Cause], limit: int) -> Iterator[str]:
     if causes:
         yield "## Failures"
-    for number, cause in enumerate(causes[:MAX_CAUSES], 1):
+    for number, cause in enumerate(causes[:limit], 1):
         more = f" and {len(cause) - 1:,} more" if len(cause) > 1 else ""
         yield f"### {number}. {code(cause[0].name)}{more}"
         yield "\n".join(_cause(report, cause))
-    if hidden := causes[MAX_CAUSES:]:
+    if hidden := causes[limit:]:
         failures = wording.plural(sum(map(len, hidden)), "more failure")
         yield f"{failures}, of {wording.plural(len(hidden), 'cause')}, are in `--format json`."
 

@@ -1,0 +1,1 @@
+"""Checking many repositories, and summing up what they have in common."""

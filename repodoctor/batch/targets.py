@@ -1,0 +1,61 @@
+"""What a batch checks, and the list that names it."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from attrs import field, frozen
+
+from repodoctor.cache.store import digest
+from repodoctor.checkout.source import Source, identify
+from repodoctor.errors import SetupError, UsageError
+
+Listed = str | os.PathLike[str] | tuple[str | os.PathLike[str], str | None]
+"""A source, alone or with a ref."""
+
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_LINE = re.compile(r"""(?:"([^"]+)"|'([^']+)'|(\S+))(?:\s+(\S+))?""")
+
+
+@frozen(kw_only=True)
+class Target:
+    source: str = field(repr=False)
+    """As `check` takes it from any working folder. It may hold credentials."""
+    ref: str | None
+    label: str
+    file_name: str
+    """Of its report. It stays the same when the list is reordered or a token changes."""
+
+    @classmethod
+    def of(cls, listed: Listed) -> "Target":
+        given, ref = listed if isinstance(listed, tuple) else (listed, None)
+        given = os.fspath(given)
+        try:
+            source = identify(given)
+        except SetupError:  # The check reports this.
+            source = Source(location=given, label=given)
+        return cls(
+            source=given if source.git_config else source.location,
+            ref=ref,
+            label=source.label,
+            file_name=f"{source.name}-{digest((source.location, ref))[:10]}.json",
+        )
+
+    def __str__(self) -> str:
+        return f"{self.label} at {self.ref}" if self.ref else self.label
+
+
+def read_list(text: str, name: str) -> Iterator[Listed]:
+    """Each line is a source and an optional ref. `#` starts a comment."""
+    for number, whole in enumerate(text.splitlines(), 1):
+        if not (line := _COMMENT.sub("", whole).strip()):
+            continue
+        if os.path.isdir(line):  # noqa: PTH112
+            yield line
+        elif (match := _LINE.fullmatch(line)) and "\0" not in line:
+            yield match[1] or match[2] or match[3], match[4]
+        else:
+            raise UsageError(
+                f"line {number} of {name} must be a source and an optional ref; "
+                "put quotes around a path that has spaces"
+            )

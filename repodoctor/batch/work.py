@@ -1,0 +1,127 @@
+"""Handing checks to an executor, and keeping each report as it comes back."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from functools import partial
+
+from attrs import evolve, frozen
+
+from repodoctor.batch.folder import ReportFolder
+from repodoctor.batch.targets import Listed, Target
+from repodoctor.errors import RepodoctorError, UsageError
+from repodoctor.model.report import Report, Verdict
+from repodoctor.pipeline.isolation import require_sandbox_name
+from repodoctor.pipeline.session import Session
+from repodoctor.pipeline.summary import unreached
+from repodoctor.reports.wording import verdict_line
+
+Check = Callable[..., Report]
+"""`Doctor.check`, with its options bound. Any executor but a pool of threads will pickle it."""
+
+_POLL_SECONDS = 0.1
+
+
+@frozen(kw_only=True)
+class Batch:
+    check: Check
+    folder: ReportFolder | None
+    progress: Callable[[str], None]
+    cancel: threading.Event
+
+    @classmethod
+    def of(cls, session: Session, check: Check, out: str | os.PathLike[str] | None) -> "Batch":
+        # A wrong name would otherwise be saved as the fault of every repository.
+        require_sandbox_name(session, session.settings.sandbox or "auto")
+        folder = None if out is None else ReportFolder(out)
+        return cls(check=check, folder=folder, progress=session.progress, cancel=session.cancel)
+
+    def run(
+        self, sources: Iterable[Listed], executor: Executor | None, jobs: int | None, *, retry: bool
+    ) -> list[Report]:
+        """Return a report for each source, in their order."""
+        if jobs is not None and jobs < 1:
+            raise UsageError("jobs must be 1 or more")
+        if isinstance(sources, str):
+            raise UsageError("sources must be a list, not one string")
+        targets = [Target.of(source) for source in sources]
+        unique = {target.file_name: target for target in targets}
+        reports = dict(self._finished_earlier(list(unique.values()), retry=retry))
+        if reports:
+            self.progress(f"Resuming: {len(reports):,} of {len(unique):,} already have a report")
+        waiting = deque(target for name, target in unique.items() if name not in reports)
+
+        with ExitStack() as stack:
+            if executor is None:
+                jobs = jobs or _cores()
+                executor = stack.enter_context(ThreadPoolExecutor(jobs))
+            for target, report in self._results(executor, waiting, jobs or len(waiting), stack):
+                reports[target.file_name] = report
+                self.progress(f"[{len(reports)}/{len(unique)}] {target}: {verdict_line(report)}")
+        stopped = "The batch was stopped before this was checked"
+        return [reports.get(t.file_name) or unreached(t.label, stopped) for t in targets]
+
+    def _finished_earlier(
+        self, targets: Sequence[Target], *, retry: bool
+    ) -> Iterator[tuple[str, Report]]:
+        for target in targets:
+            report = self.folder.load(target) if self.folder else None
+            if report and (not retry or report.verdict in (Verdict.PASSED, Verdict.FAILED)):
+                yield target.file_name, report
+
+    def _results(
+        self, executor: Executor, waiting: deque[Target], jobs: int, stack: ExitStack
+    ) -> Iterator[tuple[Target, Report]]:
+        """Closing `stack` stops what still runs. A check that is cut short yields nothing."""
+        check, running = self.check, dict[Future[Report], Target]()
+        stack.callback(lambda: [future.cancel() for future in running])
+        if isinstance(executor, ThreadPoolExecutor):
+            check = partial(check, cancel=(stop := threading.Event()))
+            stack.callback(stop.set)
+
+        while (waiting or running) and not self.cancel.is_set():
+            while waiting and len(running) < jobs:
+                target = waiting.popleft()
+                running[_submit(executor, check, target)] = target
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                target = running.pop(future)
+                yield target, self._keep(target, future)
+
+    def _keep(self, target: Target, future: Future[Report]) -> Report:
+        try:
+            report = future.result()
+        except Exception as error:
+            # That is no fact about the repository, so the next run tries it again.
+            return unreached(target.label, f"The executor lost this check: {error!r}")
+        if self.folder:
+            self.folder.save(target, report)
+        return report
+
+
+def check_target(check: Check, target: Target) -> Report:
+    """Runs on a worker. Whatever goes wrong with one repository becomes its report."""
+    try:
+        report = check(target.source, ref=target.ref)
+    except RepodoctorError as error:
+        return unreached(target.label, str(error))
+    except Exception as error:
+        return unreached(target.label, f"The check broke down: {type(error).__name__}: {error}")
+    # The names of all the tests of all the repositories would fill the memory.
+    suites = tuple(evolve(suite, cases=()) for suite in report.suites)
+    return evolve(report, source=target.label, suites=suites)
+
+
+def _submit(executor: Executor, check: Check, target: Target) -> Future[Report]:
+    try:
+        return executor.submit(check_target, check, target)
+    except Exception as error:
+        refused = Future[Report]()
+        refused.set_exception(error)
+        return refused
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
