@@ -27,8 +27,8 @@ def to_markdown(summary: Summary) -> str:
         )
         for row in summary.worst_first[:MAX_ROWS]
     )
-    headings = ("Repository", "Verdict", *map(str.capitalize, _COUNTS), "Seconds")
-    parts += "## Repositories", _table(headings, rows)
+    columns = ("Repository", "Verdict", *map(str.capitalize, _COUNTS), "Seconds")
+    parts += "## Repositories", _table(columns, rows)
     if len(summary.rows) > MAX_ROWS:
         parts.append(f"{len(summary.rows) - MAX_ROWS:,} more are in `--format json`.")
     return "\n\n".join(parts) + "\n"

@@ -17,10 +17,11 @@ def render(summary: Summary) -> str:
     tone = Verdict.PASSED if summary.success else Verdict.FAILED
     limit = text_limit(sum(len(row.report.failures) for row in summary.rows))
     repositories = (_repository(row, limit) for row in summary.worst_first)
+    causes = [_cause(cause) for cause in summary.causes]
     return page.document(
         summary.verdict_line.partition(":")[0],
         page.header(tone, "batch", summary.verdict_line, outcomes),
-        summary.causes and page.section("Causes across repositories", map(_cause, summary.causes)),
+        page.section("Causes across repositories", causes) if causes else None,
         page.section(
             "Repositories", page.filter_bar(tones), page.listing(repositories, "Repositories")
         ),

@@ -9,7 +9,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from repodoctor import settings
 from repodoctor.cli import plan
@@ -63,7 +63,7 @@ def detect(arguments: Namespace) -> ExitStatus:
 def mcp(arguments: Namespace) -> ExitStatus:
     from repodoctor.cli.serve import serve
 
-    serve(settings.Options(**_options(arguments)))
+    serve(cast("settings.Options", _options(arguments)))
     return ExitStatus.SUCCESS
 
 

@@ -30,7 +30,8 @@ def text_limit(failures: int) -> int:
 def cause_fold(report: Report, cause: Cause, *, limit: int, is_open: bool = False) -> Markup:
     """`limit` is for the length of each stack and output."""
     first, *others = cause
-    title = (first.name or "unnamed test", others and tag("i", f" and {len(others):,} more"))
+    more = tag("i", f" and {len(others):,} more") if others else None
+    title = (first.name or "unnamed test", more)
     body = list(_body(report, first, limit))
     if others:
         body += (
@@ -55,7 +56,7 @@ def _body(report: Report, failure: Failure, limit: int) -> Iterator[Markup]:
     suite = None if failure.suite is None else report.suites[failure.suite]
     known: dict[str, Content] = {
         "At": (place := wording.place(failure)) and tag("code", place),
-        "Suite": suite and f"{suite.framework} in {suite.directory}".removesuffix(" in ."),
+        "Suite": f"{suite.framework} in {suite.directory}".removesuffix(" in .") if suite else "",
         "Evidence": failure.evidence and prose(failure.evidence),
         "Broken by": failure.polluter and tag("code", failure.polluter),
         "First bad commit": failure.first_bad_commit and tag("code", failure.first_bad_commit),

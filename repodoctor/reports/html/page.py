@@ -45,7 +45,7 @@ def header(
         tag("p.subject", tag("b", "repodoctor"), " ", subject),
         tag(f"h1.{tone}", word),
         tag("p.verdict", rest.strip()),
-        shown and tag("div.bar", bar, aria_hidden="true"),
+        tag("div.bar", bar, aria_hidden="true") if shown else None,
         tag("ul.legend", (tag(f"li.{tone}", label) for tone, label, _ in shown)),
     )
 

@@ -62,7 +62,9 @@ def _failures(report: Report, causes: Sequence[Cause]) -> Content:
 
 
 def _changes(report: Report) -> Content:
-    return report.changes and (
+    if not report.changes:
+        return None
+    return (
         _bullets("Fixed since the base", report.changes.fixed),
         _bullets("Removed or newly skipped", report.changes.removed),
     )
@@ -80,8 +82,10 @@ def _time(report: Report) -> Content:
         parts.append(("Copying, reruns and diagnosis", rest))
     parts = [part for part in parts if part[1] > 0]
     tests = [(c.name, c.duration) for suite in report.suites for c in suite.cases if c.duration]
-    slowest = tests and (tag("h3", "Slowest tests"), page.times(tests))
-    return (parts or tests) and page.section("Where the time went", page.times(parts), slowest)
+    if not (parts or tests):
+        return None
+    slowest = (tag("h3", "Slowest tests"), page.times(tests)) if tests else None
+    return page.section("Where the time went", page.times(parts), slowest)
 
 
 def _what_ran(report: Report) -> Iterator[Content]:
