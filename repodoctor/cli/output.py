@@ -56,14 +56,13 @@ class Destination:
 
 
 def write_stdout(text: str, format: str) -> None:
-    is_prose = format in ("markdown", "agent")
-    sys.stdout.buffer.write((for_log(text) if is_prose else text).encode())
+    sys.stdout.buffer.write(for_log(text, format).encode())
     sys.stdout.buffer.flush()
 
 
-def for_log(text: str) -> str:
+def for_log(text: str, format: str = "text") -> str:
     """In GitHub Actions, keep a repository's text from giving commands to the runner."""
-    return workflow.inert(text) if workflow.is_running(os.environ) else text
+    return workflow.inert(text, format) if workflow.is_running(os.environ) else text
 
 
 def _why_unwritable(file: Path) -> str | None:

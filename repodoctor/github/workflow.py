@@ -6,6 +6,8 @@ from pathlib import Path
 
 # The runner obeys `::name` at the start of a line, and the older `##[name]` anywhere in one.
 _COMMAND = re.compile(r"(?m)(?:^|\r)[^\S\r\n]*:(?=:)|##(?=\[)")
+# How each format can spell a character in another way. Any other gets a space after it.
+_SPELLINGS = {"json": "\\u{:04x}", "ctrf": "\\u{:04x}", "junit": "&#{};", "html": "&#{};"}
 _DATA = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY = {**_DATA, ":": "%3A", ",": "%2C"}
 
@@ -14,9 +16,10 @@ def is_running(env: Mapping[str, str]) -> bool:
     return env.get("GITHUB_ACTIONS") == "true"
 
 
-def inert(text: str) -> str:
-    """Break up whatever the runner would take for a command."""
-    return _COMMAND.sub(r"\g<0> ", text)
+def inert(text: str, format: str = "text") -> str:
+    """Break up whatever the runner would take for a command. JSON and XML keep their meaning."""
+    spell = _SPELLINGS.get(format, "{:c} ").format
+    return _COMMAND.sub(lambda match: match[0][:-1] + spell(ord(match[0][-1])), text)
 
 
 def command(name: str, message: str, **properties: object) -> str:
