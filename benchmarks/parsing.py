@@ -35,7 +35,8 @@ def junit(tests):
     for first in range(0, tests, PER_FILE):
         yield f'<testsuite name="app.Suite{first}" tests="{PER_FILE}" failures="1">\n'
         for n in range(first, first + PER_FILE):
-            yield f'  <testcase classname="app.Suite{first}" name="test_item_{n}" time="0.{n % 999:03}"'
+            yield f'  <testcase classname="app.Suite{first}" name="test_item_{n}"'
+            yield f' time="0.{n % 999:03}"'
             yield (
                 f'><failure message="expected:&lt;{n}&gt; but was:&lt;0&gt;" type="AssertionError">'
                 f"\tat app.Suite{first}.test(Suite{first}.java:12)</failure></testcase>\n"
@@ -77,7 +78,8 @@ def pytest(tests, printed=0, every=100):
         yield LOGGED % n * printed
     yield f"\n{' FAILURES ':=^80}\n"
     for n in failed:
-        yield f"{f' test_item_{n} ':_^80}\n\n    def test_item_{n}():\n>       assert item() == {n}\n"
+        yield f"{f' test_item_{n} ':_^80}\n\n"
+        yield f"    def test_item_{n}():\n>       assert item() == {n}\n"
         yield f"E       assert 0 == {n}\n\ntests/test_items.py:{n + 1}: AssertionError\n"
     yield f"{' short test summary info ':=^80}\n"
     yield from (f"FAILED tests/test_items.py::test_item_{n} - assert 0 == {n}\n" for n in failed)
@@ -90,7 +92,8 @@ def jest(tests, printed=0):
         yield f"  console.log\n{f'    {LOGGED % first}' * printed * PER_FILE}\n" * bool(printed)
         yield f"FAIL {file}\n  items\n"
         yield from (f"    ✓ handles item number {n} (1 ms)\n" for n in range(first, last))
-        yield f"    ✕ handles item number {last} (2 ms)\n\n  ● items › handles item number {last}\n\n"
+        yield f"    ✕ handles item number {last} (2 ms)\n\n"
+        yield f"  ● items › handles item number {last}\n\n"
         yield f"    expect(received).toBe(expected)\n\n    Expected: {last}\n    Received: 0\n\n"
         yield f"    > 9 |   expect(item()).toBe({last});\n        |   ^\n\n      at {file}:9:3\n\n"
     files = tests // PER_FILE

@@ -90,7 +90,8 @@ def test_private_addresses_are_known_in_every_spelling(address):
 def test_a_private_authority_works_since_nothing_is_decrypted(enter, certificate):
     with servers.serve(certificate) as registry:
         host = f"registry.test:{registry.server_port}"
-        assert ask(tunnel := enter(hosts=(host,)), f"CONNECT {host}")[0] == 200
+        tunnel = enter(hosts=(host,))
+        assert ask(tunnel, f"CONNECT {host}")[0] == 200
         context = ssl.create_default_context(cafile=certificate)
         with context.wrap_socket(tunnel, server_hostname="registry.test") as secure:
             assert ask(secure, "GET /package") == (200, b"/package")

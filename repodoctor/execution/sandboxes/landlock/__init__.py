@@ -79,7 +79,7 @@ def start(request: Request, output: int) -> Iterator[Process]:
         launcher = Popen(
             (sys.executable, "-I", "-S", str(script)),
             env={},
-            stdin=theirs,
+            stdin=theirs.fileno(),
             stdout=output,
             stderr=output,
             start_new_session=True,

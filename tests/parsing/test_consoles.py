@@ -1,0 +1,100 @@
+"""What each runner prints, in each of its styles, for the same small project."""
+
+import pytest
+
+from tests.parsing.samples import CONSOLES, recorded, report_of, rows
+from tests.support import counts, failure
+
+STYLES = {
+    "vitest": ((5, 6, 2, 1), "default verbose vitest-3 stderr-first stderr-last"),
+    "jest": ((5, 6, 2, 1), "default verbose jest-27"),
+    "mocha": ((4, 6, 1, 0), "default dot min mocha-8"),
+    "pytest": (
+        (3, 6, 2, 1),
+        "default verbose quiet short line native uncaptured xdist reruns pytest-6",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("runner", "style"),
+    [(runner, style) for runner, (_, styles) in STYLES.items() for style in styles.split()],
+)
+def test_every_style_gives_the_same_tests(runner, style):
+    report = report_of(recorded(f"{runner}/{style}.log"))
+    assert [suite.framework for suite in report.suites] == [runner]
+    assert (report.verdict, counts(report)) == ("failed", STYLES[runner][0])
+    usual = report_of(recorded(f"{runner}/default.log"))
+    assert sorted(rows(report, "name")) == sorted(rows(usual, "name"))
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        *(("vitest/default.log", 3), ("jest/default.log", 3), ("mocha/default.log", 4)),
+        *(("jest/report.json", 3), ("mocha/report.json", 4), ("vitest.tap", 3), ("node.tap", 5)),
+    ],
+)
+def test_a_comparison_has_its_place_and_both_values(name, line):
+    found = failure(report_of(recorded(name)), "waits")
+    assert found.file.endswith(("cart.test.js", "cart.js"))
+    assert (found.line, found.expected, found.actual, found.kind) == (line, "3", "2", "regression")
+
+
+@pytest.mark.parametrize("runner", STYLES)
+def test_a_log_is_diagnosed_like_a_run(runner):
+    found = failure(report_of(recorded(f"{runner}/default.log")), "connects")
+    assert (found.kind, found.category) == ("environmental", "service")
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest", "mocha"])
+def test_names_keep_their_spaces_repeats_and_own_durations(runner):
+    names = [name for (name,) in rows(report_of(recorded(f"{runner}/default.log")), "name")]
+    assert names.count("cart > twice") == 2
+    assert "cart > with a | in it > throws" in names
+    assert {"cart > waits (5 ms)", "cart > waits (5ms)"} & set(names)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["vitest/default.log", "jest/default.log", "pytest/default.log", "pytest.xml", "node.tap"],
+)
+def test_a_file_that_does_not_load_is_an_error(name):
+    found = failure(report_of(recorded(name)), "broken")
+    assert (found.scope, found.category) == ("file", "dependency")
+
+
+@pytest.mark.parametrize(
+    ("name", "summary"),
+    [
+        ("vitest/verbose.log", " Test Files "),
+        ("jest/verbose.log", "Test Suites:"),
+        ("pytest/verbose.log", "short test summary info"),
+    ],
+)
+def test_counts_outlast_a_lost_summary(name, summary):
+    whole = CONSOLES[name]
+    report = report_of(whole[: whole.rindex("\n", 0, whole.rindex(summary))])
+    assert report.verdict == "incomplete"
+    assert (report.passed, len(report.failures)) == (report_of(whole).passed, 7)
+
+
+def test_results_that_a_test_prints_are_not_counted():
+    assert "test_ghost" in CONSOLES["pytest/default.log"]
+    assert "ghost" not in str(rows(report_of(CONSOLES["pytest/default.log"]), "name"))
+
+
+@pytest.mark.parametrize("name", ["go/verbose.log", "go/events.jsonl"])
+def test_a_go_package_that_panics_before_any_test_is_an_error(name):
+    found = failure(report_of(recorded(name)), "traps/setup")
+    assert (found.scope, found.message, found.line) == ("file", "panic: no configuration", 6)
+
+
+def test_output_of_parallel_go_tests_stays_with_its_test():
+    report = report_of(
+        "=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\n=== PAUSE TestB\n"
+        "=== CONT  TestA\n=== CONT  TestB\n    b_test.go:2: got b\n"
+        "=== NAME  TestA\n    a_test.go:1: got a\n"
+        "--- FAIL: TestB (0.00s)\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\texample.com/p\t0.01s\n"
+    )
+    assert sorted(rows(report, "name", "line")) == [("TestA", 1), ("TestB", 2)]
