@@ -19,7 +19,8 @@ inputs:
     description: Whether to keep a comment on the pull request.
     default: "true"
   name:
-    description: Gives this job a comment of its own, as each job of a matrix needs.
+    description: Gives this job a comment of its own. By default the values of its matrix.
+    default: ${{ join(matrix.*, ', ') }}
   token:
     description: Fetches the base and posts the comment. The tests never get it.
     default: ${{ github.token }}

@@ -31,11 +31,15 @@ def _input(name: str) -> str:
     return os.environ.get(f"INPUT_{name}", "").strip()
 
 
+def _folder() -> Path:
+    return Path(_input("PATH")).resolve()
+
+
 def _base() -> None:
     """This step has the token, and runs none of the repository's code."""
     env = os.environ
     try:
-        base = fetch_base(Path(_input("PATH")), Event.from_environment(env), _input("BASE"), env)
+        base = fetch_base(_folder(), Event.from_environment(env), _input("BASE"), env)
     except SetupError as error:
         message = f"There is no base to compare with, so every failure counts as new. {error}"
         print(workflow.command("warning", message, title="repodoctor"))
@@ -75,6 +79,6 @@ def _parse(doctor: Doctor) -> Report:
 
 def _directory() -> str:
     """Where `path` lies in its repository, which may itself be below the workspace."""
-    folder = Path(_input("PATH")).resolve()
+    folder = _folder()
     top = next((top for top in (folder, *folder.parents) if (top / ".git").exists()), folder)
     return folder.relative_to(top).as_posix()

@@ -2,10 +2,12 @@
 
 import os
 from argparse import Namespace
+from http import HTTPStatus
 from pathlib import Path
 
 from repodoctor.cli.output import print_progress, write_stdout
 from repodoctor.cli.status import ExitStatus
+from repodoctor.errors import UsageError
 from repodoctor.github import comment, workflow
 from repodoctor.github.annotations import annotations
 from repodoctor.github.client import Client
@@ -17,6 +19,8 @@ from repodoctor.reports.redaction import Redactor
 
 
 def run(arguments: Namespace) -> ExitStatus:
+    if arguments.pr is not None and arguments.pr < 1:
+        raise UsageError("--pr must be 1 or more")
     env = os.environ
     # In a privileged job, the report is a fork's own work.
     report = Redactor(env).report(json_report.read(Path(arguments.report)))
@@ -45,10 +49,14 @@ def _post(report: Report, number: int | None, name: str) -> str | None:
     client = Client.from_environment(env)
     try:
         if number := event.pull_request(client):
-            text = comment.comment_text(report, name, workflow.run_url(env))
+            run_url = event.get("workflow_run.html_url") or workflow.run_url(env)
+            text = comment.comment_text(report, name, run_url)
             return client.keep_comment(number, comment.marker(name), text)
         _explain("no open pull request is at the commit that was tested.")
     except Forbidden as error:
+        if error.status == HTTPStatus.NOT_FOUND:
+            problem = f"{client.repository} has no such pull request that the token can see"
+            raise Forbidden(f"{problem}. {error}", error.status) from error
         _explain(f"the token needs `pull-requests: write`, which a fork's never has. {error}")
     return None
 

@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 
 from repodoctor.github.workflow import command
 from repodoctor.model.case import Baseline, Failure
+from repodoctor.model.diagnosis import Kind
 from repodoctor.model.report import Report
 from repodoctor.reports.causes import group_by_cause
 from repodoctor.reports.wording import judgement
@@ -35,5 +36,6 @@ def _in_repository(file: str, directory: str, workspace: str) -> str | None:
 
 
 def _message(failure: Failure) -> str:
-    diagnosis = filter(None, (f"{judgement(failure)}.", failure.evidence, failure.hint))
+    hint = None if failure.kind == Kind.REGRESSION else failure.hint
+    diagnosis = filter(None, (f"{judgement(failure)}.", failure.evidence, hint))
     return f"{shorten(failure.message.strip(), 1500)}\n\n{shorten(' '.join(diagnosis), 1500)}"

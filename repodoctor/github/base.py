@@ -25,7 +25,7 @@ def fetch_base(folder: Path, event: Event, wanted: str, env: Mapping[str, str]) 
 
     parents = _parents(git, folder)
     if parents[1:] == [proposed]:
-        # GitHub's trial merge. Its first parent is the base as it was then, whatever the event says.
+        # GitHub's trial merge. Its first parent is the base, which the event can lag behind.
         if not git.commit(folder, "HEAD^"):
             git.require(folder, *_FETCH, "--depth=2", "origin", git.commit(folder, "HEAD") or "")
         return parents[0]
