@@ -98,7 +98,7 @@ class Doctor:
 
         quiet = type(self)(*self._given)
         with self._session(options, cancel=cancel) as session:
-            batch = Batch.of(session, partial(quiet.check, **options), out)
+            batch = Batch.of(session, partial(quiet.check, **options), out, is_local=not executor)
             return batch.run(sources, executor, jobs, retry=retry)
 
     def run_tests(

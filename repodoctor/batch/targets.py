@@ -28,11 +28,11 @@ class Target:
 
     @classmethod
     def of(cls, listed: Listed) -> "Target":
-        given, ref = listed if isinstance(listed, tuple) else (listed, None)
+        given, ref = (listed, None) if isinstance(listed, str | os.PathLike) else listed
         given = os.fspath(given)
         try:
             source = identify(given)
-        except SetupError:  # The check reports this.
+        except (SetupError, ValueError):  # The check reports this.
             source = Source(location=given, label=given)
         return cls(
             source=given if source.git_config else source.location,

@@ -14,7 +14,7 @@ from repodoctor.batch.folder import ReportFolder
 from repodoctor.batch.targets import Listed, Target
 from repodoctor.errors import RepodoctorError, UsageError
 from repodoctor.model.report import Report, Verdict
-from repodoctor.pipeline.isolation import require_sandbox_name
+from repodoctor.pipeline.isolation import choose_sandbox, require_sandbox_name
 from repodoctor.pipeline.session import Session
 from repodoctor.pipeline.summary import unreached
 from repodoctor.reports.wording import verdict_line
@@ -23,6 +23,7 @@ Check = Callable[..., Report]
 """`Doctor.check`, with its options bound. Any executor but a pool of threads will pickle it."""
 
 _POLL_SECONDS = 0.1
+_CONCLUSIVE = (Verdict.PASSED, Verdict.FAILED)
 
 
 @frozen(kw_only=True)
@@ -33,9 +34,12 @@ class Batch:
     cancel: threading.Event
 
     @classmethod
-    def of(cls, session: Session, check: Check, out: str | os.PathLike[str] | None) -> "Batch":
-        # A wrong name would otherwise be saved as the fault of every repository.
-        require_sandbox_name(session, session.settings.sandbox or "auto")
+    def of(
+        cls, session: Session, check: Check, out: str | os.PathLike[str] | None, *, is_local: bool
+    ) -> "Batch":
+        # A missing sandbox would otherwise be saved as the fault of every repository.
+        require = choose_sandbox if is_local else require_sandbox_name
+        require(session, session.settings.sandbox or "auto")
         folder = None if out is None else ReportFolder(out)
         return cls(check=check, folder=folder, progress=session.progress, cancel=session.cancel)
 
@@ -50,9 +54,8 @@ class Batch:
         targets = [Target.of(source) for source in sources]
         unique = {target.file_name: target for target in targets}
         reports = dict(self._finished_earlier(list(unique.values()), retry=retry))
-        if reports:
-            self.progress(f"Resuming: {len(reports):,} of {len(unique):,} already have a report")
         waiting = deque(target for name, target in unique.items() if name not in reports)
+        self.progress(_opening(len(waiting), list(reports.values())))
 
         with ExitStack() as stack:
             if executor is None:
@@ -69,7 +72,7 @@ class Batch:
     ) -> Iterator[tuple[str, Report]]:
         for target in targets:
             report = self.folder.load(target) if self.folder else None
-            if report and (not retry or report.verdict in (Verdict.PASSED, Verdict.FAILED)):
+            if report and (not retry or report.verdict in _CONCLUSIVE):
                 yield target.file_name, report
 
     def _results(
@@ -86,7 +89,9 @@ class Batch:
             while waiting and len(running) < jobs:
                 target = waiting.popleft()
                 running[_submit(executor, check, target)] = target
-            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+            done = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
+            # A signal to stop may have killed these tests too.
+            for future in () if self.cancel.is_set() else done:
                 target = running.pop(future)
                 yield target, self._keep(target, future)
 
@@ -112,6 +117,15 @@ def check_target(check: Check, target: Target) -> Report:
     # The names of all the tests of all the repositories would fill the memory.
     suites = tuple(evolve(suite, cases=()) for suite in report.suites)
     return evolve(report, source=target.label, suites=suites)
+
+
+def _opening(waiting: int, earlier: Sequence[Report]) -> str:
+    line = f"Checking {waiting:,} of {waiting + len(earlier):,}."
+    if earlier:
+        line += " The rest have a report already."
+    if inconclusive := sum(report.verdict not in _CONCLUSIVE for report in earlier):
+        line += f" --retry redoes the {inconclusive:,} that neither passed nor failed."
+    return line
 
 
 def _submit(executor: Executor, check: Check, target: Target) -> Future[Report]:

@@ -1,0 +1,1 @@
+"""All that uses a language model: explanations, and repairs that code then verifies."""

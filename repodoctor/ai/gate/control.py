@@ -1,0 +1,89 @@
+"""A negative control: with its assertion made false, a repaired test has to fail again.
+
+If it still passes, the patch has disarmed the assertion, the runner or the report, by whatever
+means. A test is only spoilt where the assertion is sure to run, so an honest repair never fails.
+"""
+
+import re
+from collections.abc import Mapping
+
+from repodoctor.ai.gate.lexing import language
+from repodoctor.ai.patch import Edit, Patch
+from repodoctor.model.case import Failure
+from repodoctor.reports.comparison import Key
+
+_HEADING = re.compile(r"""\s*(?:(?:async )?(?:def|fn) (\w+)|(?:it|test)\(\s*["'`]([^"'`]+))""")
+_UNSURE = re.compile(r"(?i)\b(?:return|if|or|for|catch|try|throws?|rejects|should_panic)\b|not")
+_BALANCED = r"""(?:[^()\[\]{}"'#]|"[^"\\]*"|'[^'\\]*'|[(\[](?:[^()\[\]]|[(\[][^()\[\]]*[)\]])*[)\]])"""
+
+# The first pattern that matches is used. Each keeps the test's own way of asserting.
+_FALSIFIERS = {
+    "python": (
+        (rf"(?<!\S)(assert {_BALANCED}+?) == ", r'\1 == "control" or False and '),
+        (r"(?<!\S)self\.assertEqual\(", r'\g<0>"control" or '),
+        (r"(?<!\S)self\.assert(True|False)\(", r'self.assert\1("\1" == "False"); \g<0>'),
+        (r"(?<!\S)assert ", r"assert 0 == 1; \g<0>"),
+    ),
+    "javascript": (
+        (r"\.(?:toBe|toEqual|toStrictEqual|eql|(?i:(?:deep|strict)*equal))\(", r'\g<0>"control" || '),
+        (r"\bt\.is\(", r'\g<0>"control" || '),
+        (r"\bassert(?:\.ok)?\(", r"\g<0>false); \g<0>"),
+    ),
+    "rust": (
+        (r"\bassert_eq!\(", r"\g<0>0, 1); \g<0>"),
+        (r"\bassert!\(", r"\g<0>false); \g<0>"),
+    ),
+}
+
+
+def spoil(
+    patch: Patch, texts: Mapping[str, str], failures: Mapping[Key, Failure]
+) -> tuple[Patch, list[Key]]:
+    """Return the patch with these tests made false where that can be done, and which those are."""
+    edits = {edit.path: edit for edit in patch}
+    spoilt, done = [], set()
+    for key, failure in failures.items():
+        path = failure.file or ""
+        if path not in texts or not (change := _falsified(failure, texts[path])):
+            continue
+        text = edits[path].after if path in edits else texts[path]
+        if (path, change) in done or text.count(change[0]) == 1:
+            if (path, change) not in done:
+                edits[path] = Edit(path, texts[path], text.replace(*change))
+            done.add((path, change))
+            spoilt.append(key)
+    return tuple(edits.values()), spoilt
+
+
+def _falsified(failure: Failure, text: str) -> tuple[str, str] | None:
+    """A passage of the test, and what to put in its place."""
+    kind = language(failure.file or "")
+    if kind == "go":
+        name = re.escape(failure.name.partition("/")[0])
+        heading = re.search(rf"func {name}\(([a-z]\w*) \*testing\.T\) \{{", text)
+        return heading and (heading[0], f"{heading[0]} {heading[1]}.FailNow();")
+    if not (lines := _up_to_assertion(failure, text.split("\n"))):
+        return None
+    for pattern, replacement in _FALSIFIERS.get(kind or "", ()):
+        if (last := re.sub(pattern, replacement, lines[-1], count=1)) != lines[-1]:
+            return "\n".join(lines), "\n".join([*lines[:-1], last])
+    return None
+
+
+def _up_to_assertion(failure: Failure, lines: list[str]) -> list[str]:
+    """The test from its heading to the line that failed, if nothing lets a run pass that by."""
+    if not failure.line or failure.line > len(lines):
+        return []
+    last = first = failure.line - 1
+    if not _HEADING.match(lines[last]):
+        outer = (n for n in range(last, -1, -1) if 0 <= _indent(lines[n]) < _indent(lines[last]))
+        first = next(outer, last)
+    heading = _HEADING.match(lines[first])
+    if not heading or (heading[1] or heading[2]) not in failure.name:
+        return []
+    body = "\n".join(lines[first : last + 1])[heading.end() :]
+    return [] if _UNSURE.search(body) else lines[first : last + 1]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip()) if line.strip() else -1

@@ -1,0 +1,55 @@
+"""`fix` and `ask`."""
+
+import sys
+import threading
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from repodoctor.ai.patch import encode
+from repodoctor.cli.output import for_log, progress_display, require_writable, write_stdout
+from repodoctor.cli.status import ExitStatus, exit_status
+from repodoctor.doctor import Doctor
+from repodoctor.model.repair import Decision, Repair
+from repodoctor.reports import repair as write_up
+from repodoctor.settings import FailOn
+
+_FORMAT_BY_SUFFIX = {".json": "json", ".patch": "patch", ".diff": "patch"}
+_FORMATS = {"markdown": write_up.markdown, "json": write_up.to_json, "patch": lambda r: r.patch}
+
+
+def run(arguments: Namespace, options: dict[str, Any], cancel: threading.Event) -> ExitStatus:
+    out = Path(arguments.out) if arguments.out not in (None, "-") else None
+    format = arguments.format or _FORMAT_BY_SUFFIX.get(out.suffix if out else "", "markdown")
+    if out:
+        require_writable(out)
+    options |= {"ref": arguments.ref, "apply": arguments.apply, "draft_pr": arguments.draft_pr}
+    with progress_display() as progress:
+        doctor = Doctor(progress=progress)
+        if arguments.subcommand == "fix":
+            repair = doctor.fix(arguments.source, name=arguments.name, cancel=cancel, **options)
+        else:
+            repair = doctor.ask(arguments.request, arguments.source, cancel=cancel, **options)
+
+    text = _FORMATS[format](repair)
+    if out:
+        out.write_bytes(encode(text))
+    elif format == "patch":
+        sys.stdout.buffer.write(encode(text))
+    else:
+        write_stdout(text, format)
+    if out or format != "markdown":
+        notes = (*repair.objections, *repair.warnings, repair.undelivered, repair.pull_request)
+        for line in filter(None, (write_up.decision_line(repair), *notes)):
+            print(for_log(line), file=sys.stderr)
+    return ExitStatus.INTERRUPTED if cancel.is_set() else _status(repair, arguments.subcommand)
+
+
+def _status(repair: Repair, command: str) -> ExitStatus:
+    if repair.decision == Decision.REJECTED:
+        return ExitStatus.FAILURES
+    if repair.undelivered or not repair.reports:
+        return ExitStatus.NO_VERDICT
+    if repair.decision == Decision.ACCEPTED and command == "fix":
+        return ExitStatus.SUCCESS
+    return max(exit_status(report, FailOn.ANY) for report in repair.reports)
