@@ -67,7 +67,7 @@ runs:
       run: |
         cd "$(mktemp -d "$RUNNER_TEMP/repodoctor-XXXXXX")"
         python3 -m pip install --quiet --disable-pip-version-check --target uv uv
-        uv/bin/uv venv --quiet --no-project --python '>=3.11' env
+        uv/bin/uv venv --quiet --no-project --python 3.14 env
         uv/bin/uv pip install --quiet --python env/bin/python "$GITHUB_ACTION_PATH"
         echo "program=$PWD/env/bin/repodoctor" >>"$GITHUB_OUTPUT"
 

@@ -80,11 +80,11 @@ class Doctor:
 
     def check_many(
         self,
-        sources: Iterable["Listed"],
+        sources: Iterable[Listed],
         *,
         out: PathLike | None = None,
         jobs: int | None = None,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
         retry: bool = False,
         cancel: threading.Event | None = None,
         **options: Unpack[Options],
@@ -207,11 +207,11 @@ def check(
 
 
 def check_many(
-    sources: Iterable["Listed"],
+    sources: Iterable[Listed],
     *,
     out: PathLike | None = None,
     jobs: int | None = None,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     retry: bool = False,
     **options: Unpack[Options],
 ) -> list[Report]:

@@ -59,7 +59,7 @@ def _decode_together(batch: list[str]) -> list[dict[str, Any]] | None:
     """One call for many lines is nearly three times as fast as a call for each."""
     try:
         values: list[Any] = json.loads(f"[{','.join(batch)}]")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return values if len(values) == len(batch) and set(map(type, values)) == {dict} else None
 

@@ -4,8 +4,6 @@ Cut one failure's block out of a log and parse that alone. A grammar over a whol
 times as slow, and one stray line would lose everything.
 """
 
-from __future__ import annotations
-
 from functools import cache
 from typing import TYPE_CHECKING
 

@@ -46,7 +46,7 @@ def _salvage(text: str) -> dict[str, Any]:
             end, closers = token.end(), still_open
     try:
         return dict(_DECODER.decode(text[:end] + closers))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
 
 

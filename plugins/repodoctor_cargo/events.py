@@ -24,7 +24,7 @@ class EventReader:
         start = line.find(_EVENT)
         try:
             event = json.loads(line[start:], strict=False) if start >= 0 else None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             event = None
         if text := line[:start] if event else line:
             self._section.stray.add(text)

@@ -56,10 +56,10 @@ class Arguments:
     def tags(self) -> set[str]:
         return set((self.flags.get("tags") or "").replace(",", " ").split())
 
-    def without(self, names: Collection[str]) -> "Arguments":
+    def without(self, names: Collection[str]) -> Arguments:
         return evolve(self, flags={k: v for k, v in self.flags.items() if k not in names})
 
-    def setting(self, **flags: str | None) -> "Arguments":
+    def setting(self, **flags: str | None) -> Arguments:
         return evolve(self, flags={**self.flags, **flags})
 
 

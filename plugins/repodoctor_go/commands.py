@@ -34,7 +34,7 @@ class Batch:
     settled: tuple[str, ...] = ()
     """Tests that ran before a crash, to be skipped."""
     restarts: int = 0
-    later: tuple["Batch", ...] = ()
+    later: tuple[Batch, ...] = ()
 
 
 def first_command(project: Project, suite: Suite, selection: Selection) -> Command:

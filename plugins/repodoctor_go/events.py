@@ -101,7 +101,7 @@ class _Reader:
     def _unusual(self, line: str) -> None:
         try:
             event = json.loads(line) if line.startswith("{") else {}
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             event = {}
         if "Action" not in event:
             self._plain(line)

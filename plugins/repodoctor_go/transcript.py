@@ -57,13 +57,13 @@ class Printed:
 @define(eq=False)
 class Test:
     name: str
-    parent: "Test | None" = None
+    parent: Test | None = None
     status: Status | None = None
     """None until it ends."""
     duration: float | None = None
     paused: bool = False
     printed: Printed | None = None
-    last_child: "Test | None" = None
+    last_child: Test | None = None
     """The subtest that ended last."""
 
     def hear(self, text: str) -> None:

@@ -39,7 +39,7 @@ class Launch:
     def runner(self) -> str:
         return program(self.step.argv[self.start - 1])
 
-    def without(self, *flags: str, valued: Collection[str] = ()) -> "Launch":
+    def without(self, *flags: str, valued: Collection[str] = ()) -> Launch:
         """Leave out these options. Those in `valued` take a value."""
         dropped: set[int] = set()
         for index, word in enumerate(self.arguments):
@@ -47,7 +47,7 @@ class Launch:
                 dropped |= {index, index + (word in valued)}
         return self._keeping(i for i in range(len(self.arguments)) if i not in dropped)
 
-    def without_paths(self, flags: Collection[str], lists: Collection[str] = ()) -> "Launch":
+    def without_paths(self, flags: Collection[str], lists: Collection[str] = ()) -> Launch:
         """Leave out what chooses files. `flags` take no value, and `lists` take many."""
         kept = []
         option = ""
@@ -61,11 +61,11 @@ class Launch:
                 option = ""
         return self._keeping(kept)
 
-    def without_operands(self, valued: Collection[str]) -> "Launch":
+    def without_operands(self, valued: Collection[str]) -> Launch:
         """As `without_paths`, for a runner whose options take no value but those in `valued`."""
         return self.without_paths({*self.arguments} - {*valued})
 
-    def for_some_tests(self) -> "Launch":
+    def for_some_tests(self) -> Launch:
         wrapper = without_coverage_check(self.step.words[: self.start - 1])
         words = wrapper + self.step.words[self.start - 1 :]
         return evolve(self, step=evolve(self.step, words=words), start=len(wrapper) + 1)
@@ -84,7 +84,7 @@ class Launch:
             (*_assignments(self.step.env.items()), *executor, *quoted, *map(shlex.quote, last))
         )
 
-    def _keeping(self, indexes: Iterable[int]) -> "Launch":
+    def _keeping(self, indexes: Iterable[int]) -> Launch:
         own = self.step.words[self.start :]
         words = (*self.step.words[: self.start], *(own[index] for index in indexes))
         return evolve(self, step=evolve(self.step, words=words))

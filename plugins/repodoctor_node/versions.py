@@ -27,7 +27,7 @@ _OLDEST = 14
 """Our reporters need it."""
 _OLDEST_WITHOUT_LOCK = 20
 """With no lock file, dependencies have moved on since an older version was named."""
-_CURRENT_LTS = 24
+_CURRENT_LTS = 26
 _NEWEST = 60
 _CODE_NAMES = {"fermium": 14, "gallium": 16, "hydrogen": 18, "iron": 20, "jod": 22, "krypton": 24}
 # For a tool from some major version on, the oldest Node that it runs on. Newest first.

@@ -4,12 +4,9 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from repodoctor import Project, SetupError, Suspicion
-
-_T = TypeVar("_T")
 
 _SEARCHED = re.compile(
     r"\.(?:[cm]?[jt]sx?|py|go|rs|toml|ya?ml|ini|cfg)$|(?:^|/)\.env|package\.json$"
@@ -18,12 +15,12 @@ _SEARCHED_AT_MOST = 4_000_000
 _STATEMENT_LINES = 6
 
 
-def once_per_project(read: Callable[[Project], _T]) -> Callable[[Project], _T]:
+def once_per_project[T](read: Callable[[Project], T]) -> Callable[[Project], T]:
     """Thousands of failures ask the same questions."""
-    answers: WeakKeyDictionary[Project, _T] = WeakKeyDictionary()
+    answers: WeakKeyDictionary[Project, T] = WeakKeyDictionary()
 
     @wraps(read)
-    def answer(project: Project) -> _T:
+    def answer(project: Project) -> T:
         if project not in answers:
             answers[project] = read(project)
         return answers[project]

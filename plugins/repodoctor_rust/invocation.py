@@ -71,7 +71,7 @@ class Invocation:
             return _named(workspace, values(self.packages, "-p"))
         return workspace.implied(directory)
 
-    def only(self, package: Package) -> "Invocation":
+    def only(self, package: Package) -> Invocation:
         """The same for one package, less the features that belong to others."""
         features = [option for option in self.features if option[0] != "--features"]
         if known := [*filter(package.knows_feature, self.named_features)]:

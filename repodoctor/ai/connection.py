@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_ai import messages
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import UserError
@@ -27,7 +27,6 @@ MAX_REPLY_TOKENS = 8192
 MAX_REPLY_SECONDS = 300
 _CHARACTERS_PER_TOKEN = 4
 
-Answer = TypeVar("Answer", bound=BaseModel)
 Said = messages.SystemPromptPart | messages.UserPromptPart | messages.ToolReturnPart
 History = list[messages.ModelMessage]
 
@@ -52,7 +51,9 @@ class Connection:
         """Say `parts`, and add them and the reply to `history`."""
         return self._request(history, parts, ModelRequestParameters(function_tools=list(tools)))
 
-    def fill_in(self, form: type[Answer], instructions: str, prompt: str) -> Answer | None:
+    def fill_in[Answer: BaseModel](
+        self, form: type[Answer], instructions: str, prompt: str
+    ) -> Answer | None:
         """Ask for one JSON object. Return None if the reply is anything else."""
         parameters = ModelRequestParameters()
         if _is_url(self.label):
@@ -109,7 +110,9 @@ class Connection:
         settings = self._session.settings
         self.check_time()
         if self.requests >= settings.max_requests:
-            raise ModelError(f"The model was stopped at request {self.requests} (`--max-requests`).")
+            raise ModelError(
+                f"The model was stopped at request {self.requests} (`--max-requests`)."
+            )
         if (left := settings.max_tokens - self.tokens - prompt_tokens) <= 0:
             raise ModelError(f"The model was stopped at {self.tokens:,} tokens (`--max-tokens`).")
         return min(left, MAX_REPLY_TOKENS)

@@ -47,7 +47,9 @@ def describe(failure: Failure, texts: Mapping[str, str], diffs: Mapping[str, str
         parts.append(f"The test, in {failure.file}:\n{test}")
     places = dict.fromkeys([*_frames(failure, texts), *_definitions(test, failure, texts)])
     shown = list(places)[:MAX_EXCERPTS]
-    parts += (f"Source, in {path}:\n{_excerpt(texts[path], line, 2 * _REACH)}" for path, line in shown)
+    parts += (
+        f"Source, in {path}:\n{_excerpt(texts[path], line, 2 * _REACH)}" for path, line in shown
+    )
     near = {failure.file, *(path for path, _ in shown)}
     if diff := "".join(diffs[path] for path in sorted(diffs, key=lambda path: path not in near)):
         parts.append(f"What has changed:\n{diff[:MAX_PART_LENGTH]}")
@@ -62,7 +64,9 @@ def _frames(failure: Failure, texts: Mapping[str, str]) -> Iterator[tuple[str, i
                 yield path, int(line) - _REACH
 
 
-def _definitions(test: str, failure: Failure, texts: Mapping[str, str]) -> Iterator[tuple[str, int]]:
+def _definitions(
+    test: str, failure: Failure, texts: Mapping[str, str]
+) -> Iterator[tuple[str, int]]:
     """Of what the test calls, since a failed assertion has no frame in the source."""
     kind = language(failure.file or "")
     code = {path: text for path, text in texts.items() if kind and language(path) == kind}

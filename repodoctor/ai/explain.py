@@ -78,7 +78,9 @@ class _Explainer:
     def work(self, original: Original, session: Session) -> None:
         redact, self._files = self._connection.redact, original.project.files
         texts = {path: redact(text) for path, text in original.texts.items()}
-        diffs = {p: redact(diff) for p, diff in context.changes(original, self._report.base).items()}
+        diffs = {
+            p: redact(diff) for p, diff in context.changes(original, self._report.base).items()
+        }
         causes = group_by_cause(filter(is_real, self._report.failures))
         for failure, *_ in causes[: agent.MAX_CAUSES]:
             session.progress(f"Asking {self._connection.label} about {failure.name}")

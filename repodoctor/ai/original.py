@@ -42,7 +42,11 @@ class Original:
         texts = {}
         for path in self.project.files:
             file = self.project.root / path
-            if file.is_symlink() or _CREDENTIALS.search(path) or file.stat().st_size > MAX_FILE_BYTES:
+            if (
+                file.is_symlink()
+                or _CREDENTIALS.search(path)
+                or file.stat().st_size > MAX_FILE_BYTES
+            ):
                 continue
             if b"\0" not in (content := file.read_bytes()):
                 texts[path] = decode(content)
@@ -66,5 +70,3 @@ class Original:
         if path not in self.texts and (file.exists() or any(map(Path.is_file, file.parents))):
             raise UsageError(f"{path} is not a text file of at most {MAX_FILE_BYTES >> 20} MiB")
         return path
-
-

@@ -17,7 +17,9 @@ MAX_MATCHES = 60
 MAX_FILES_CHANGED = 50
 
 # What a person who reads the patch would not see, and what no file can hold.
-_HIDDEN = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)")
+_HIDDEN = re.compile(
+    r"[\x00-\x08\x0b\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)"
+)
 
 
 class Tools:
@@ -82,7 +84,9 @@ class Tools:
 
     def write_file(self, path: str, content: str) -> str:
         """Create a file, or replace all of one."""
-        return self._change(path, content, lambda p: _with_line_ends_of(self._texts.get(p, ""), content))
+        return self._change(
+            path, content, lambda p: _with_line_ends_of(self._texts.get(p, ""), content)
+        )
 
     def show_diff(self) -> str:
         """Show all your changes so far."""
@@ -122,7 +126,9 @@ class Tools:
             raise _Mismatch("write control characters as escapes")
         if len(edit.after) > MAX_FILE_BYTES or len({*self._edited, edit.path}) > MAX_FILES_CHANGED:
             raise _Mismatch("the patch would be too large for a person to read")
-        if any(p.startswith(f"{edit.path}/") or edit.path.startswith(f"{p}/") for p in self._edited):
+        if any(
+            p.startswith(f"{edit.path}/") or edit.path.startswith(f"{p}/") for p in self._edited
+        ):
             raise _Mismatch(f"{edit.path} would be both a file and a folder")
         if edit.after != edit.before and (objection := self._gate.review.objection(edit)):
             raise UsageError(objection)

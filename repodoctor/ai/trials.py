@@ -45,7 +45,7 @@ class Trials:
             fetch_history(original.git(), original.project.root)
 
     @contextmanager
-    def of(self, patch: Patch, *, diagnosing: bool = False) -> Iterator["Trial"]:
+    def of(self, patch: Patch, *, diagnosing: bool = False) -> Iterator[Trial]:
         """`diagnosing` pays for the reruns and experiments that `check` would make."""
         session = self.session.aside() if diagnosing else self.session.aside(reruns=0)
         session.started = time.monotonic()

@@ -27,12 +27,12 @@ class Target:
     """Of its report. It stays the same when the list is reordered or a token changes."""
 
     @classmethod
-    def of(cls, listed: Listed) -> "Target":
+    def of(cls, listed: Listed) -> Target:
         given, ref = (listed, None) if isinstance(listed, str | os.PathLike) else listed
         given = os.fspath(given)
         try:
             source = identify(given)
-        except (SetupError, ValueError):  # The check reports this.
+        except SetupError, ValueError:  # The check reports this.
             source = Source(location=given, label=given)
         return cls(
             source=given if source.git_config else source.location,

@@ -36,7 +36,7 @@ class Batch:
     @classmethod
     def of(
         cls, session: Session, check: Check, out: str | os.PathLike[str] | None, *, is_local: bool
-    ) -> "Batch":
+    ) -> Batch:
         # A missing sandbox would otherwise be saved as the fault of every repository.
         require = choose_sandbox if is_local else require_sandbox_name
         require(session, session.settings.sandbox or "auto")

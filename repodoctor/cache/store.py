@@ -35,7 +35,7 @@ class Cache:
         self._entries = self.folder / "repodoctor-entries"
 
     @classmethod
-    def of(cls, settings: Settings) -> "Cache":
+    def of(cls, settings: Settings) -> Cache:
         from platformdirs import user_cache_path
 
         return cls(

@@ -35,7 +35,7 @@ def run(arguments: Namespace, options: dict[str, Any], cancel: threading.Event) 
         print_progress("Stopped. The same command goes on from here.")
         return ExitStatus.INTERRUPTED
 
-    rows = map(Row, map(Target.of, sources), reports)
+    rows = map(Row, map(Target.of, sources), reports, strict=False)
     summary = Summary(list({row.target.file_name: row for row in rows}.values()))
     write_stdout(FORMATS[arguments.format](summary), arguments.format)
     print_progress(summary.verdict_line)

@@ -133,7 +133,7 @@ class _Spool:
         self._outlet, self.inlet = os.pipe()
         self._thread = threading.Thread(target=self._copy, daemon=True)
 
-    def __enter__(self) -> "_Spool":
+    def __enter__(self) -> _Spool:
         self._thread.start()
         return self
 

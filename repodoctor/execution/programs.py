@@ -26,7 +26,7 @@ class Needs:
     env: Mapping[str, str] = field(factory=dict, hash=False)
     """Variables that lead it to those paths, now that the home folder is another."""
 
-    def __or__(self, other: "Needs") -> "Needs":
+    def __or__(self, other: Needs) -> Needs:
         return Needs(tuple(dict.fromkeys((*self.paths, *other.paths))), {**self.env, **other.env})
 
 

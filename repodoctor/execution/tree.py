@@ -15,7 +15,7 @@ _FATAL_SIGNALS = ("SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGKILL", "SIGSEGV",
 
 
 @contextmanager
-def spawn(argv: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+def spawn(argv: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """Like `Popen`, with no terminal. Its group is killed when the context ends, or when we do."""
     process = subprocess.Popen(
         argv, **{"stdin": subprocess.DEVNULL, **options}, start_new_session=True
@@ -49,7 +49,7 @@ def on_our_death(argv: Sequence[str]) -> Iterator[None]:
 class Wrapped:
     """A command seen through a program that, like a shell, reports a signal as 128 + its number."""
 
-    wrapper: "subprocess.Popen[bytes]"
+    wrapper: subprocess.Popen[bytes]
 
     @property
     def pid(self) -> int:

@@ -34,7 +34,7 @@ class Client:
     """As `owner/name`."""
 
     @classmethod
-    def from_environment(cls, env: Mapping[str, str], repository: str | None = None) -> "Client":
+    def from_environment(cls, env: Mapping[str, str], repository: str | None = None) -> Client:
         """Read the variables that GitHub Actions sets. Nothing is sent yet."""
         token = env.get("GITHUB_TOKEN", "").strip()
         repository = repository or env.get("GITHUB_REPOSITORY", "")

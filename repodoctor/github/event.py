@@ -16,7 +16,7 @@ class Event:
     payload: Any
 
     @classmethod
-    def from_environment(cls, env: Mapping[str, str]) -> "Event":
+    def from_environment(cls, env: Mapping[str, str]) -> Event:
         if not (path := env.get("GITHUB_EVENT_PATH")):
             raise UsageError("GITHUB_EVENT_PATH is not set; outside GitHub Actions, give --pr")
         try:

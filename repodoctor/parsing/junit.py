@@ -127,7 +127,7 @@ class _Reader:
     def _next_marks(self) -> dict[str, Any]:
         try:
             return dict(json.loads(self.marks.popleft())) if self.marks else {}
-        except (TypeError, ValueError, RecursionError):
+        except TypeError, ValueError, RecursionError:
             return {}
 
     def _close(self, suite: Element) -> None:

@@ -28,7 +28,7 @@ def _text(value: str) -> str:
 
         try:
             return str(yaml.load(f"value:{value}", yaml.BaseLoader)["value"]).strip()
-        except (yaml.YAMLError, RecursionError):
+        except yaml.YAMLError, RecursionError:
             pass
     return textwrap.dedent(value).strip()
 

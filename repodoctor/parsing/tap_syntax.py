@@ -23,7 +23,7 @@ class Point:
     directive: str
     heading: str
     """The comment above it, which is how tape names a test."""
-    subtest: "Level | None"
+    subtest: Level | None
     yaml: list[str] = Factory(list)
     comments: list[str] = Factory(list)
     printed: str = ""

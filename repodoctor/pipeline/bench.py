@@ -32,7 +32,7 @@ class Bench:
     launcher: tuple[str, ...] = ()
     """Words before each command's own, such as those that start services."""
 
-    def granting(self, readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> "Bench":
+    def granting(self, readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> Bench:
         old = self.confinement.policy
         policy = evolve(
             old, readable=(*old.readable, *readable), writable=(*old.writable, *writable)

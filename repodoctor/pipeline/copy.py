@@ -36,7 +36,7 @@ class Workshop:
         return Git(self.source.git_config, timeout=session.settings.timeout, cancel=session.cancel)
 
     @contextmanager
-    def copy(self, session: Session, ref: str | None, role: str = "") -> Iterator["Copy"]:
+    def copy(self, session: Session, ref: str | None, role: str = "") -> Iterator[Copy]:
         """Check `ref` out. Each `role`, such as the base, has an environment of its own."""
         source = self.source
         cache = self.supplies.cache if session.settings.cache else None

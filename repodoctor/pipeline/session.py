@@ -53,7 +53,7 @@ class Session:
         else:
             self.warnings.append(problem)
 
-    def aside(self, **settings: Any) -> "Session":
+    def aside(self, **settings: Any) -> Session:
         """A session for side work, whose steps and troubles stay out of the report."""
         return evolve(
             self,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import Enum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
 
@@ -68,8 +68,6 @@ _PATTERNS = (
 )
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
-T = TypeVar("T")
-
 
 class Redactor:
     """Hides what looks secret, and the values of those `variables` whose names do."""
@@ -96,7 +94,7 @@ class Redactor:
     def report(self, report: Report) -> Report:
         return self._clean(report)
 
-    def _clean(self, value: T) -> T:
+    def _clean[T](self, value: T) -> T:
         if not value or isinstance(value, (int, Enum)):
             return value
         cleaned: Any = value

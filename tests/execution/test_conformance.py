@@ -47,6 +47,12 @@ class Rig:
     def work(self):
         return self.top / "the copy, é"
 
+    @property
+    def python(self):
+        """Another user may not be able to read our virtual environment."""
+        is_us = self.account.pw_uid == os.getuid()
+        return sys.executable if is_us else os.path.realpath(sys.executable)
+
     def own(self, *paths):
         for path in (*paths, self.top, *self.top.rglob("*")):
             os.lchown(path, self.account.pw_uid, self.account.pw_gid)
@@ -59,10 +65,9 @@ class Rig:
             env={"PATH": "/usr/bin:/bin", "HOME": str(self.work), "LANG": "C.UTF-8", **dict(env)},
             policy=Policy(writable=(self.work,), image=machine.IMAGE, **policy),
         )
-        python = sys.executable if self.account.pw_uid == os.getuid() else machine.PYTHON
         variables = {"PYTHONPATH": str(self.code), "CANARY": "canary", **dict(outside)}
         said = subprocess.check_output(
-            (python, self.code / "driver.py", self.name, self.top / "log", str(timeout)),
+            (self.python, self.code / "driver.py", self.name, self.top / "log", str(timeout)),
             input=pickle.dumps(request),
             **machine.logged_in(self.account, **variables),
         )

@@ -14,7 +14,9 @@ from repodoctor.reports.comparison import Key
 
 _HEADING = re.compile(r"""\s*(?:(?:async )?(?:def|fn) (\w+)|(?:it|test)\(\s*["'`]([^"'`]+))""")
 _UNSURE = re.compile(r"(?i)\b(?:return|if|or|for|catch|try|throws?|rejects|should_panic)\b|not")
-_BALANCED = r"""(?:[^()\[\]{}"'#]|"[^"\\]*"|'[^'\\]*'|[(\[](?:[^()\[\]]|[(\[][^()\[\]]*[)\]])*[)\]])"""
+_BALANCED = (
+    r"""(?:[^()\[\]{}"'#]|"[^"\\]*"|'[^'\\]*'|[(\[](?:[^()\[\]]|[(\[][^()\[\]]*[)\]])*[)\]])"""
+)
 
 # The first pattern that matches is used. Each keeps the test's own way of asserting.
 _FALSIFIERS = {
@@ -25,7 +27,10 @@ _FALSIFIERS = {
         (r"(?<!\S)assert ", r"assert 0 == 1; \g<0>"),
     ),
     "javascript": (
-        (r"\.(?:toBe|toEqual|toStrictEqual|eql|(?i:(?:deep|strict)*equal))\(", r'\g<0>"control" || '),
+        (
+            r"\.(?:toBe|toEqual|toStrictEqual|eql|(?i:(?:deep|strict)*equal))\(",
+            r'\g<0>"control" || ',
+        ),
         (r"\bt\.is\(", r'\g<0>"control" || '),
         (r"\bassert(?:\.ok)?\(", r"\g<0>false); \g<0>"),
     ),

@@ -94,7 +94,7 @@ def _doctests_are_intact(before: str, after: str) -> bool:
         return True
     try:
         return _doctests(before).items() <= _doctests(after).items()
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return _DOCTEST.findall(before) == _DOCTEST.findall(after)
 
 

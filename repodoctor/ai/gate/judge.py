@@ -102,7 +102,9 @@ class Gate:
         ruling.fixed = [key.name for key in fixed]
         ruling.evidence.append("No other test newly fails, and none is missing or newly skipped.")
         if count := self._try_control(source, {key: fixed[key] for key in tests}, choice):
-            ruling.evidence.append(f"{plural(count, 'repaired test')} failed again when made false.")
+            ruling.evidence.append(
+                f"{plural(count, 'repaired test')} failed again when made false."
+            )
 
     def _require_no_harm(self, trial: Trial, before: Report, after: Report) -> None:
         for failure in after.failures:

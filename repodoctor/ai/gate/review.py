@@ -45,7 +45,9 @@ class Review:
 
     def test_files_of(self, patch: Patch) -> list[str]:
         """The new files that define tests, as against helpers and data."""
-        return [e.path for e in self.tests_of(patch) if language(e.path) and _DEFINES.search(e.after)]
+        return [
+            e.path for e in self.tests_of(patch) if language(e.path) and _DEFINES.search(e.after)
+        ]
 
 
 def _without_tests(edit: Edit) -> Edit:

@@ -66,7 +66,7 @@ class Proxy:
         try:
             ports = [parse(name, port) for port in WEB_PORTS]
             self._route(next((p for p in ports if is_named(self.policy, p)), ports[0]), "https")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return False
         return True
 

@@ -139,7 +139,7 @@ def _limit(pid: int, policy: Policy) -> None:
             resource.prlimit(pid, resource.RLIMIT_NPROC, (tasks, tasks))
 
 
-def _connect(gateway: "Gateway", init: psutil.Process) -> None:
+def _connect(gateway: Gateway, init: psutil.Process) -> None:
     ours, theirs = socket.socketpair()
     script = str(Path(__file__).with_name("listeners.py"))
     doors = (f"{address}:{port}" for address, port in gateway.doors)

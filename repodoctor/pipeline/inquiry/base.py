@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from attrs import astuple, evolve, frozen
 
@@ -19,8 +18,6 @@ from repodoctor.pipeline.testing import Job, prepare, run_jobs
 from repodoctor.reports.causes import gist
 from repodoctor.reports.comparison import steady_name
 from repodoctor.reports.redaction import Redactor
-
-T = TypeVar("T")
 
 
 @frozen
@@ -121,7 +118,7 @@ def index(runs: Sequence[SuiteRun], copy: Copy) -> Iterator[tuple[str, Entry, Ca
             yield f"{suite} error {key}", entry, error
 
 
-def _numbered(items: Iterable[tuple[str, T]]) -> Iterator[tuple[str, T]]:
+def _numbered[T](items: Iterable[tuple[str, T]]) -> Iterator[tuple[str, T]]:
     seen: Counter[str] = Counter()
     for key, item in items:
         seen[key] += 1

@@ -5,14 +5,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from repodoctor.pipeline.leftovers import written_since
 from repodoctor.pipeline.suite_run import SuiteRun
 from repodoctor.pipeline.testing import Job
 
-T = TypeVar("T")
-R = TypeVar("R")
 _MAX_WIDTH = 4
 
 
@@ -25,7 +22,7 @@ class Crew:
         is_isolated = confinement.sandbox.private_ports and is_sealed and first.leftovers == set()
         self.width = min(os.cpu_count() or 1, _MAX_WIDTH) if is_isolated else 1
 
-    def map(self, work: Callable[[T], R], items: Sequence[T], copy: Path) -> Iterator[R]:
+    def map[T, R](self, work: Callable[[T], R], items: Sequence[T], copy: Path) -> Iterator[R]:
         """Results in order. No further round starts once the caller stops asking."""
         while items:
             batch = items[: self.width]

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 from html import escape
-from typing import TypeAlias
 
 
 class Markup(str):
     __slots__ = ()
 
 
-Content: TypeAlias = "str | Iterable[Content] | None"
+type Content = str | Iterable[Content] | None
 
 
 def tag(selector: str, *children: Content, **attributes: object) -> Markup:

@@ -44,7 +44,7 @@ def problem() -> str | None:
     if sys.platform != "linux" or not seccomp.is_supported():
         return "it needs Linux on x86-64 or arm64"
     if not find_spec("sandlock"):
-        return "the Python package `sandlock` is not installed"
+        return "the Python package `sandlock` is not installed (it needs Python 3.14)"
     if complaint := trial(start):
         return f"{complaint} (it needs Linux 6.12 or later, with Landlock enabled)"
     return None
@@ -147,7 +147,7 @@ def _open_doors(gateway: Gateway) -> dict[tuple[str, int], int]:
     return {door: listener.getsockname()[1] for door, listener in listeners.items()}
 
 
-def _end(launcher: "Popen[bytes]", channel: socket.socket) -> None:
+def _end(launcher: Popen[bytes], channel: socket.socket) -> None:
     channel.close()
     with suppress(TimeoutExpired):
         launcher.wait(_DEATH_SECONDS)

@@ -205,7 +205,7 @@ def _path(call: Call, place: Place) -> str:
     try:
         text = call.text(name)
         return text and call.path(text, AT_FDCWD if folder is None else call.integer(folder))
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         return ""
 
 
