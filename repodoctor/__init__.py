@@ -8,7 +8,8 @@ from repodoctor.model.diagnosis import Category, Context, Diagnosis, Kind
 from repodoctor.model.experiment import Conditions, Experiment
 from repodoctor.model.install import Install, InstallStep, Runtime, Toolchain
 from repodoctor.model.project import Project
-from repodoctor.model.report import Report, SuiteReport, Verdict
+from repodoctor.model.repair import Decision, Repair
+from repodoctor.model.report import Explanation, Hypothesis, Report, SuiteReport, Verdict
 from repodoctor.model.results import Output, Parser, Results
 from repodoctor.model.rule import Role, Rule, Suspicion
 from repodoctor.model.sandbox import Policy, Request, Sandbox
@@ -23,10 +24,13 @@ __all__ = [
     "Command",
     "Conditions",
     "Context",
+    "Decision",
     "Diagnosis",
     "Doctor",
     "Experiment",
+    "Explanation",
     "Failure",
+    "Hypothesis",
     "Install",
     "InstallStep",
     "Kind",
@@ -35,6 +39,7 @@ __all__ = [
     "Policy",
     "Project",
     "Registry",
+    "Repair",
     "RepodoctorError",
     "Report",
     "Request",

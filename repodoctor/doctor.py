@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from repodoctor.errors import SetupError, UsageError
+from repodoctor.extras import require_extra
 from repodoctor.model.case import Failure
 from repodoctor.model.diagnosis import Context, Diagnosis
 from repodoctor.model.install import Install
 from repodoctor.model.project import Project
+from repodoctor.model.repair import Repair
 from repodoctor.model.report import Report
 from repodoctor.model.suite import Command, Selection, Suite
 from repodoctor.pipeline.session import Session, open_session
@@ -167,6 +169,60 @@ class Doctor:
 
         with self._session({}) as session:
             return classify(session, failure, Context())
+
+    def explain(
+        self,
+        report: Report,
+        source: PathLike = ".",
+        *,
+        ref: str | None = None,
+        cancel: threading.Event | None = None,
+        **options: Unpack[Options],
+    ) -> Report:
+        """Add a `model`'s hypotheses to the report on `source`, or a warning if it has none."""
+        require_extra("ai", "pydantic_ai")
+        from repodoctor.ai.explain import explain
+
+        with self._session(options, cancel=cancel) as session:
+            return explain(session, report, source, ref)
+
+    def fix(
+        self,
+        source: PathLike,
+        *,
+        name: str | None = None,
+        ref: str | None = None,
+        apply: bool = False,
+        draft_pr: bool = False,
+        cancel: threading.Event | None = None,
+        **options: Unpack[Options],
+    ) -> Repair:
+        """Have a `model` repair the real failures, or those with `name`, and verify its patch."""
+        require_extra("ai", "pydantic_ai")
+        from repodoctor.ai.repair import Workroom, repair
+
+        work = partial(Workroom.fix, name=name)
+        with self._session(options, cancel=cancel) as session:
+            return repair(session, work, source, options, ref=ref, apply=apply, draft_pr=draft_pr)
+
+    def ask(
+        self,
+        request: str,
+        source: PathLike = ".",
+        *,
+        ref: str | None = None,
+        apply: bool = False,
+        draft_pr: bool = False,
+        cancel: threading.Event | None = None,
+        **options: Unpack[Options],
+    ) -> Repair:
+        """Have a `model` run, write or repair tests, as a request in plain language says."""
+        require_extra("ai", "pydantic_ai")
+        from repodoctor.ai.repair import Workroom, repair
+
+        work = partial(Workroom.ask, request=request)
+        with self._session(options, cancel=cancel) as session:
+            return repair(session, work, source, options, ref=ref, apply=apply, draft_pr=draft_pr)
 
     def render(self, report: Report, format: str = "markdown") -> str:
         """Write a report in one of `formats`."""

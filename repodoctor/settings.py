@@ -18,6 +18,9 @@ CHECK_TIMEOUT = 600
 RUN_TIMEOUT = 120
 RERUNS = 5
 BUDGET = 60
+MAX_REQUESTS = 60
+MAX_TOKENS = 1_000_000
+MAX_TIME = 900
 
 
 class FailOn(StrEnum):
@@ -44,6 +47,10 @@ class Options(TypedDict, total=False):
     cache: bool | None
     cache_dir: str | os.PathLike[str] | None
     cache_size: float | None
+    model: str | None
+    max_requests: int | None
+    max_tokens: int | None
+    max_time: float | None
 
 
 class _Trust(Enum):
@@ -76,6 +83,12 @@ def _seconds(value: Any) -> float:
     if not _amount(value):
         raise ValueError("it must be more than 0 seconds")
     return float(value)
+
+
+def _count(value: Any) -> int:
+    if _amount(value) < 1:
+        raise ValueError("it must be 1 or more")
+    return int(_amount(value))
 
 
 def _switch(value: Any) -> bool:
@@ -145,6 +158,16 @@ class Settings:
     )
     cache_size: float = field(default=10, metadata=_setting("cache-size", _amount, _Trust.NOBODY))
     """In gigabytes."""
+    model: str | None = field(default=None, metadata=_setting("model", str, _Trust.NOBODY))
+    max_requests: int = field(
+        default=MAX_REQUESTS, metadata=_setting("max-requests", _count, _Trust.NOBODY)
+    )
+    max_tokens: int = field(
+        default=MAX_TOKENS, metadata=_setting("max-tokens", _count, _Trust.NOBODY)
+    )
+    max_time: float = field(
+        default=MAX_TIME, metadata=_setting("max-time", _seconds, _Trust.NOBODY)
+    )
     from_file: tuple[str, ...] = ()
     """The settings that the repository chose."""
     ignored: tuple[str, ...] = ()
@@ -184,6 +207,12 @@ def load(
     from_file = tuple(sorted(values.keys() - chosen.keys()))
     values = {"timeout": limit, **values, **chosen}
     return Settings(**values, from_file=from_file, ignored=tuple(ignored))
+
+
+def require_model(settings: Settings) -> str:
+    if not settings.model:
+        raise UsageError("name a model with --model: PROVIDER:NAME, or a server's URL")
+    return settings.model
 
 
 def _read(spec: Mapping[str, Any], value: object, place: str) -> object:

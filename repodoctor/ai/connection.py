@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_ai import messages
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import UserError
@@ -20,6 +20,7 @@ from pydantic_ai.tools import ToolDefinition
 from repodoctor.errors import RepodoctorError, UsageError
 from repodoctor.pipeline.session import Session
 from repodoctor.reports.redaction import Redactor
+from repodoctor.settings import require_model
 from repodoctor.text import shorten
 
 KEY_VARIABLE = "REPODOCTOR_MODEL_KEY"
@@ -121,15 +122,13 @@ class Connection:
 @contextmanager
 def connect(session: Session) -> Iterator[Connection]:
     """Nothing is sent yet."""
-    model = find_model(session.settings.model)
+    model = find_model(require_model(session.settings))
     # A loop on a thread of its own, since the caller may be inside another.
     with start_blocking_portal() as portal:
         yield Connection(session, model, portal)
 
 
-def find_model(name: str | None) -> Model:
-    if not name:
-        raise UsageError("name a model with --model: PROVIDER:NAME, or a server's URL")
+def find_model(name: str) -> Model:
     try:
         return _at_server(name) if _is_url(name) else infer_model(name)
     except (UserError, ImportError, ValueError) as error:

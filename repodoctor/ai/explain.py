@@ -89,13 +89,13 @@ class _Explainer:
         guesses = "".join(f"\nGuess at {h.test}: {h.cause}" for h in self.hypotheses)
         prompt = agent.render(self._report) + guesses
         steps = self._connection.fill_in(NextSteps, f"Advise on this test run. {_DATA}", prompt)
-        if self._is_sound("summary", steps and steps.summary, prompt) and steps:
+        if self._is_sound("summary", steps.summary if steps else None, prompt) and steps:
             self.summary = self._tidy(steps.summary)
 
     def _guess(self, failure: Failure, prompt: str) -> None:
         guess = self._connection.fill_in(RootCause, f"Find why this test fails. {_DATA}", prompt)
         subject = f"hypothesis about `{failure.name}`"
-        if not self._is_sound(subject, guess and guess.cause, prompt) or not guess:
+        if not self._is_sound(subject, guess.cause if guess else None, prompt) or not guess:
             return
         if not (file := self._find(re.sub(r":\d+$", "", guess.file))):
             self._drop(subject, f"it cites `{shorten(guess.file, 80)}`, which does not exist")

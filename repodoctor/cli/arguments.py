@@ -3,7 +3,16 @@
 from argparse import SUPPRESS, Action, ArgumentParser
 from collections.abc import Callable
 
-from repodoctor.settings import BUDGET, CHECK_TIMEOUT, RERUNS, RUN_TIMEOUT, FailOn
+from repodoctor.settings import (
+    BUDGET,
+    CHECK_TIMEOUT,
+    MAX_REQUESTS,
+    MAX_TIME,
+    MAX_TOKENS,
+    RERUNS,
+    RUN_TIMEOUT,
+    FailOn,
+)
 
 _COMMAND_HELP = "the test command, in place of the detected ones"
 
@@ -28,6 +37,7 @@ def build_parser() -> ArgumentParser:
         "--bisect", action="store_true", help="find the first bad commit since --base"
     )
     _add_checking(check)
+    _add_model(check, explains=True)
     _add_reporting(check)
 
     run = command("run", "test your own working copy in place, as it is installed")
@@ -36,6 +46,7 @@ def build_parser() -> ArgumentParser:
     _add_running(run, f"for the tests (default {RUN_TIMEOUT})")
     _add_diagnosis(run, reruns=0)
     _add_sandbox(run, default="none")
+    _add_model(run, explains=True)
     _add_reporting(run)
 
     parse = command("parse", "read results that something else produced")
@@ -51,6 +62,16 @@ def build_parser() -> ArgumentParser:
     mcp.add_argument("--command", help=_COMMAND_HELP)
     _add_diagnosis(mcp, reruns=0)
     _add_sandbox(mcp, default="none for run_tests")
+
+    fix = command("fix", "have a model repair the real failures, and verify its patch")
+    fix.add_argument("source", metavar="SOURCE", help="a git URL or a folder")
+    fix.add_argument("--name", help="repair only the failures whose name contains this text")
+    _add_repairing(fix)
+
+    ask = command("ask", "have a model run, write or repair tests, and verify any patch")
+    ask.add_argument("request", metavar="REQUEST", help="what to do, in plain language")
+    ask.add_argument("--source", default=".", help="a git URL or a folder (default: this one)")
+    _add_repairing(ask)
 
     _add_batch(command("batch", "check a list of repositories, and rank the causes across them"))
     _add_comment(command("comment", "show a JSON report on a GitHub pull request"))
@@ -89,6 +110,27 @@ def _add_comment(parser: ArgumentParser) -> None:
         help="the tested folder, from the repository root",
     )
     add("--no-post", action="store_false", dest="post", help="write all but the comment")
+
+
+def _add_repairing(parser: ArgumentParser) -> None:
+    parser.add_argument("--ref", help="the branch, tag or commit to work on")
+    _add_model(parser, explains=False)
+    add = parser.add_argument_group("result").add_argument
+    add("--apply", action="store_true", help="write an accepted patch to the working copy")
+    add("--draft-pr", action="store_true", help="open a draft pull request with an accepted patch")
+    add("--format", choices=("markdown", "json", "patch"), help="markdown by default")
+    add("--out", metavar="FILE", help="write the result to a file")
+    _add_checking(parser)
+
+
+def _add_model(parser: ArgumentParser, *, explains: bool) -> None:
+    add = parser.add_argument_group("model").add_argument
+    if explains:
+        add("--explain", action="store_true", help="add a model's hypotheses about real failures")
+    add("--model", help="PROVIDER:NAME, or the URL[#NAME] of an OpenAI-compatible server")
+    add("--max-requests", metavar="N", help=f"to the model (default {MAX_REQUESTS})")
+    add("--max-tokens", metavar="N", help=f"sent and received in all (default {MAX_TOKENS})")
+    add("--max-time", metavar="SECONDS", help=f"from the first request (default {MAX_TIME})")
 
 
 def _add_checking(parser: ArgumentParser) -> None:

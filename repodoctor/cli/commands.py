@@ -16,8 +16,12 @@ from repodoctor.cli import plan
 from repodoctor.cli.output import Destination, format_for, progress_display
 from repodoctor.cli.status import ExitStatus, exit_status
 from repodoctor.doctor import Doctor
+from repodoctor.errors import UsageError
+from repodoctor.extras import require_extra
 from repodoctor.model.project import Project
 from repodoctor.model.report import Report
+
+Work = Callable[[Doctor, threading.Event], Report]
 
 
 def check(arguments: Namespace) -> ExitStatus:
@@ -25,7 +29,7 @@ def check(arguments: Namespace) -> ExitStatus:
         refs = {"ref": arguments.ref, "base": arguments.base, "bisect": arguments.bisect}
         return doctor.check(arguments.source, cancel=cancel, **refs, **_options(arguments))
 
-    return _report(arguments, work)
+    return _report(arguments, _explained(arguments, work, arguments.source, arguments.ref))
 
 
 def run(arguments: Namespace) -> ExitStatus:
@@ -33,7 +37,7 @@ def run(arguments: Namespace) -> ExitStatus:
         path, name, options = arguments.test_path, arguments.name, _options(arguments)
         return doctor.run_tests(test_path=path, test_name=name, cancel=cancel, **options)
 
-    return _report(arguments, work, own_project=Project("."))
+    return _report(arguments, _explained(arguments, work, "."), own_project=Project("."))
 
 
 def parse(arguments: Namespace) -> ExitStatus:
@@ -65,6 +69,16 @@ def mcp(arguments: Namespace) -> ExitStatus:
 
     serve(cast("settings.Options", _options(arguments)))
     return ExitStatus.SUCCESS
+
+
+def fix(arguments: Namespace) -> ExitStatus:
+    from repodoctor.cli.repair import run
+
+    with _cancel_on_signal() as cancel:
+        return run(arguments, _options(arguments), cancel)
+
+
+ask = fix
 
 
 def batch(arguments: Namespace) -> ExitStatus:
@@ -115,9 +129,23 @@ def _options(arguments: Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name in names}
 
 
+def _explained(arguments: Namespace, work: Work, source: str, ref: str | None = None) -> Work:
+    """`work`, and then a model's hypotheses if they are wanted."""
+    if not arguments.explain:
+        if arguments.model:
+            raise UsageError("--model does nothing here without --explain")
+        return work
+    options = _options(arguments)
+    require_extra("ai", "pydantic_ai")
+    settings.require_model(settings.load(options))
+    return lambda doctor, cancel: doctor.explain(
+        work(doctor, cancel), source, ref=ref, cancel=cancel, **options
+    )
+
+
 def _report(
     arguments: Namespace,
-    work: Callable[[Doctor, threading.Event], Report],
+    work: Work,
     own_project: Project | None = None,
 ) -> ExitStatus:
     fail_on = settings.load({"fail_on": arguments.fail_on}, own_project, owned=True).fail_on

@@ -30,8 +30,8 @@ class Destination:
         self._for_terminal = format is None and sys.stdout.isatty()
         self._format = format_for(format, out)
         doctor.render(Report(), self._format)
-        if self._file and (problem := _why_unwritable(self._file)):
-            raise UsageError(f"cannot write the report to {out}: {problem}")
+        if self._file:
+            require_writable(self._file)
 
     def write(self, report: Report) -> None:
         if self._for_terminal:
@@ -63,6 +63,11 @@ def write_stdout(text: str, format: str) -> None:
 def for_log(text: str, format: str = "text") -> str:
     """In GitHub Actions, keep a repository's text from giving commands to the runner."""
     return workflow.inert(text, format) if workflow.is_running(os.environ) else text
+
+
+def require_writable(file: Path) -> None:
+    if problem := _why_unwritable(file):
+        raise UsageError(f"cannot write the report to {file}: {problem}")
 
 
 def _why_unwritable(file: Path) -> str | None:

@@ -3,6 +3,7 @@
 import sys
 import threading
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,11 @@ from repodoctor.reports import repair as write_up
 from repodoctor.settings import FailOn
 
 _FORMAT_BY_SUFFIX = {".json": "json", ".patch": "patch", ".diff": "patch"}
-_FORMATS = {"markdown": write_up.markdown, "json": write_up.to_json, "patch": lambda r: r.patch}
+_FORMATS: dict[str, Callable[[Repair], str]] = {
+    "markdown": write_up.markdown,
+    "json": write_up.to_json,
+    "patch": lambda r: r.patch,
+}
 
 
 def run(arguments: Namespace, options: dict[str, Any], cancel: threading.Event) -> ExitStatus:

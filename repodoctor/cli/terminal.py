@@ -27,6 +27,9 @@ def show(report: Report) -> None:
         _show_cause(console, cause)
     if hidden := len(causes[MAX_CAUSES:]):
         console.print(Text(f"{wording.plural(hidden, 'more cause')} in --format json\n", "dim"))
+    if report.explanation:
+        console.print(Text(wording.HYPOTHESES, "bold"))
+        console.print(Text("\n".join(wording.hypotheses(report.explanation)) + "\n"))
     for warning in report.warnings:
         console.print(Text.assemble(("Warning: ", "yellow"), warning))
     for step in report.not_run:

@@ -30,7 +30,7 @@ Report the last run's counts, each failure that is left with its verdict, and th
 """
 
 
-def tester(
+def write_prompt(
     workflow: Annotated[
         Literal["feature", "bug-fix", "refactoring", ""],
         Field(description="feature, bug-fix or refactoring"),

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from repodoctor.errors import UsageError
 from repodoctor.mcp.memory import Memory
-from repodoctor.mcp.prompt import tester
+from repodoctor.mcp.prompt import write_prompt
 from repodoctor.mcp.result import TestResult, tool_result
 from repodoctor.mcp.worker import Worker
 from repodoctor.reports import agent
@@ -124,5 +124,5 @@ def build_server(root: Path, options: Options) -> MCPServer[Any]:
         annotations=ToolAnnotations(read_only_hint=True),
         structured_output=False,
     )
-    server.prompt()(tester)
+    server.prompt("tester")(write_prompt)
     return server

@@ -60,6 +60,23 @@ class Changes:
 
 
 @frozen(kw_only=True)
+class Hypothesis:
+    test: str
+    cause: str
+    file: str
+    """The file to change."""
+
+
+@frozen(kw_only=True)
+class Explanation:
+    """A model's words, which no run has checked. No verdict or count depends on them."""
+
+    model: str
+    summary: str = ""
+    hypotheses: tuple[Hypothesis, ...] = ()
+
+
+@frozen(kw_only=True)
 class Report:
     source: str = ""
     commit: str | None = None
@@ -77,6 +94,7 @@ class Report:
     not_run: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     changes: Changes | None = None
+    explanation: Explanation | None = None
 
     @property
     def passed(self) -> int:

@@ -25,6 +25,9 @@ def render(report: Report) -> str:
         lines = [" ".join([wording.verdict_line(report), *notes])]
     else:
         lines = [wording.verdict_line(report), *_causes(report), *notes]
+    if report.explanation:
+        guesses = "\n".join(wording.hypotheses(report.explanation))
+        lines += [f"{wording.HYPOTHESES}:", *_indented(guesses)]
     if unread := "\n".join(suite.tail for suite in report.suites if suite.tail):
         lines += ["Not all of the output could be read. It ends:", *_indented(unread[-MAX_TAIL:])]
     return "\n".join(lines) + "\n"

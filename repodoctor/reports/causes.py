@@ -22,6 +22,11 @@ def group_by_cause(failures: Iterable[Failure]) -> list[Cause]:
     return sorted(causes.values(), key=_importance)
 
 
+def is_real(failure: Failure) -> bool:
+    """Whether the code may be at fault. What is unexplained may be a bug."""
+    return failure.scope != Scope.SETUP and failure.kind in (Kind.REGRESSION, Kind.UNKNOWN)
+
+
 def signature(failure: Failure) -> Hashable:
     """What two failures of one cause have in common."""
     if failure.kind in (Kind.ENVIRONMENTAL, Kind.FLAKY) and failure.hint:

@@ -1,13 +1,13 @@
 """How one run of some tests differs from an earlier one."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from attrs import frozen
 
-from repodoctor.model.case import Case, Scope, Status
+from repodoctor.model.case import Case, Failure, Scope, Status
 from repodoctor.model.report import Report
 
 _LINE = re.compile(r" ?\(line \d+\)")
@@ -40,20 +40,20 @@ class Comparison:
     """Tests that were not there before."""
 
 
-def steady_name(case: Case) -> str:
+def steady_name(case: Case | Failure) -> str:
     """Some runners put a line number in a name, and any edit above it moves that."""
     return _LINE.sub("", case.name)
 
 
 def outcomes(report: Report) -> dict[Key, Status]:
-    suites = [f"{suite.framework} {suite.directory}" for suite in report.suites]
+    suites = [_suite_of(report, position) for position in range(len(report.suites))]
     rows = [
         (label, Scope.TEST, case.group, case.file, steady_name(case), case.status)
         for label, suite in zip(suites, report.suites, strict=True)
         for case in suite.cases
     ]
     rows += [
-        ("" if e.suite is None else suites[e.suite], e.scope, "", e.file, e.name, Status.FAILED)
+        (_suite_of(report, e.suite), e.scope, "", e.file, steady_name(e), Status.FAILED)
         for e in report.failures
         if e.scope != Scope.TEST
     ]
@@ -63,6 +63,25 @@ def outcomes(report: Report) -> dict[Key, Status]:
         found[Key(*row[:5], seen[row[:5]])] = row[5]
         seen[row[:5]] += 1
     return found
+
+
+def failures_by_key(report: Report) -> dict[Key, Failure]:
+    """A failure does not carry its case's group, so namesakes are paired in their order."""
+    waiting: dict[object, deque[Failure]] = {}
+    for failure in report.failures:
+        place = (_suite_of(report, failure.suite), failure.scope, steady_name(failure))
+        waiting.setdefault(place, deque()).append(failure)
+    found = {}
+    for key, status in outcomes(report).items():
+        if status == Status.FAILED and (queue := waiting.get((key.suite, key.scope, key.name))):
+            found[key] = queue.popleft()
+    return found
+
+
+def _suite_of(report: Report, position: int | None) -> str:
+    if position is None:
+        return ""
+    return f"{report.suites[position].framework} {report.suites[position].directory}"
 
 
 def compare(before: Outcomes, after: Outcomes) -> Comparison:

@@ -8,7 +8,14 @@ import attrs
 
 from repodoctor.errors import UsageError
 from repodoctor.model.case import Failure
-from repodoctor.model.report import Changes, Report, StepReport, SuiteReport
+from repodoctor.model.report import (
+    Changes,
+    Explanation,
+    Hypothesis,
+    Report,
+    StepReport,
+    SuiteReport,
+)
 
 SCHEMA_VERSION = 1
 _DERIVED = ("verdict", "success", "passed", "failed", "skipped", "total", "errors")
@@ -53,6 +60,9 @@ def from_data(data: dict[str, Any]) -> Report:
             "steps": [_build(StepReport, step) for step in data.get("steps", ())],
             "changes": _build(Changes, data["changes"]) if data.get("changes") else None,
         }
+        if given := data.get("explanation"):
+            guesses = [_build(Hypothesis, guess) for guess in given["hypotheses"]]
+            parts["explanation"] = _build(Explanation, given | {"hypotheses": guesses})
         report: Report = _build(Report, data | parts)
         if {f.suite for f in report.failures} - {None, *range(len(report.suites))}:
             raise ValueError("a failure names a suite that is not there")

@@ -21,6 +21,7 @@ def render(report: Report, max_causes: int = MAX_CAUSES) -> str:
         *_failures(report, causes, max_causes),
         *_changes(report),
         *_next_steps(report, causes),
+        *_explanation(report),
         *_warnings(report),
         *_what_ran(report),
     ]
@@ -108,10 +109,16 @@ def _next_steps(report: Report, causes: Sequence[Cause]) -> Iterator[str]:
         yield "\n".join(lines)
 
 
+def _explanation(report: Report) -> Iterator[str]:
+    if report.explanation:
+        yield f"## {wording.HYPOTHESES}"
+        yield "\n".join(f"- {prose(line)}" for line in wording.hypotheses(report.explanation))
+
+
 def _warnings(report: Report) -> Iterator[str]:
     if report.warnings:
         yield "## Warnings"
-        yield _bullets([prose(warning) for warning in report.warnings], limit=10)
+        yield bullets([prose(warning) for warning in report.warnings], limit=10)
 
 
 def _what_ran(report: Report) -> Iterator[str]:
@@ -132,10 +139,10 @@ def _what_ran(report: Report) -> Iterator[str]:
         return
     yield f"<details><summary>What ran{', and what did not' * bool(report.not_run)}</summary>"
     if ran:
-        yield _bullets(ran, limit=100)
+        yield bullets(ran, limit=100)
     if report.not_run:
         yield "Not run:"
-        yield _bullets([code(step) for step in report.not_run], limit=30)
+        yield bullets([code(step) for step in report.not_run], limit=30)
     if report.isolation:
         yield f"Sandbox: {prose(report.sandbox)}. {prose(report.isolation)}"
     yield "</details>"
@@ -146,6 +153,6 @@ def _command(command: str, directory: str, origin: str) -> str:
     return text + (f" ({prose(origin)})" if origin else "")
 
 
-def _bullets(items: Sequence[str], limit: int) -> str:
+def bullets(items: Sequence[str], limit: int) -> str:
     more = [f"and {len(items) - limit:,} more"] if len(items) > limit else []
     return "\n".join(f"- {item}" for item in (*items[:limit], *more))

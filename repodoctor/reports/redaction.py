@@ -9,7 +9,6 @@ from typing import Any
 import attrs
 
 from repodoctor.model.case import Case
-from repodoctor.model.report import Report
 from repodoctor.text import shorten, strip_ansi
 
 MASK = "[redacted]"
@@ -91,7 +90,7 @@ class Redactor:
                 text = re.sub(pattern, _mask, text)
         return _CONTROLS.sub("\ufffd", text)
 
-    def report(self, report: Report) -> Report:
+    def report[T](self, report: T) -> T:
         return self._clean(report)
 
     def _clean[T](self, value: T) -> T:

@@ -9,6 +9,7 @@ from repodoctor.model.repair import Decision, Repair
 from repodoctor.model.report import Report
 from repodoctor.reports import agent, json_report, wording
 from repodoctor.reports.escaping import block, code, prose
+from repodoctor.reports.markdown import bullets
 from repodoctor.reports.redaction import Redactor
 
 MAX_LISTED = 30

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from repodoctor.model.case import Baseline, Failure, Scope
 from repodoctor.model.diagnosis import Kind
-from repodoctor.model.report import Report, Verdict
+from repodoctor.model.report import Explanation, Report, Verdict
 from repodoctor.reports.causes import Cause
 from repodoctor.text import shorten
 
 MAX_NEXT_STEPS = 6
+HYPOTHESES = "Hypotheses from a model (not checked)"
 _VERDICTS = {
     Verdict.PASSED: "Passed",
     Verdict.FAILED: "Failed",
@@ -76,6 +77,18 @@ def place(failure: Failure) -> str:
     return ":".join(str(part) for part in (failure.file, failure.file and failure.line) if part)
 
 
+def hypotheses(explanation: Explanation) -> Iterator[str]:
+    for guess in explanation.hypotheses:
+        yield f"Hypothesis for {_quoted(guess.test)}, in {_quoted(guess.file)}: {guess.cause}"
+    if explanation.summary:
+        yield f"Advice: {explanation.summary}"
+    yield f"Model: {_quoted(explanation.model)}"
+
+
+def _quoted(name: str) -> str:
+    return "`" + " ".join(shorten(name, 120).replace("`", "'").split()) + "`"
+
+
 def next_steps(report: Report, causes: Sequence[Cause]) -> list[tuple[str, str | None]]:
     """What to do, most useful first, each with a command to copy if there is one."""
     if report.verdict == Verdict.NO_TESTS:
@@ -102,6 +115,5 @@ def _steps(causes: Sequence[Cause]) -> Iterator[tuple[str, str | None]]:
             yield "Correct the set-up error above, then check again.", None
         elif (real := real + 1) <= 3:
             verb = "Fix" if first.kind == Kind.REGRESSION else "Look into"
-            name = " ".join(shorten(first.name, 120).replace("`", "'").split())
             like = f" and {plural(len(others), 'other')} with the same error" if others else ""
-            yield f"{verb} `{name}`{like}.", first.rerun
+            yield f"{verb} {_quoted(first.name)}{like}.", first.rerun

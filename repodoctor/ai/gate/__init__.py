@@ -1,4 +1,5 @@
 """The gate: code that decides whether a model's patch is offered at all.
 
-`review` reads a patch, with `roles`, `embedded` and `tampering`. `judge` then runs it, with `control`.
+`review` reads a patch, with `roles`, `embedded` and `tampering`. `judge` then runs it, with
+`control`.
 """

@@ -19,6 +19,7 @@ def render(report: Report) -> str:
         page.header(report.verdict, _subject(report), verdict, _outcomes(report)),
         _bullets("Warnings", map(prose, report.warnings)),
         _next_steps(report, causes),
+        _explanation(report),
         _failures(report, causes),
         _changes(report),
         _time(report),
@@ -50,6 +51,12 @@ def _outcomes(report: Report) -> dict[tuple[str, str], int]:
 def _next_steps(report: Report, causes: Sequence[Cause]) -> Content:
     steps = [tag("li", prose(text)) for text, _ in wording.next_steps(report, causes)]
     return steps and page.section("Suggested next steps", tag("ol", steps))
+
+
+def _explanation(report: Report) -> Content:
+    if not report.explanation:
+        return None
+    return _bullets(wording.HYPOTHESES, map(prose, wording.hypotheses(report.explanation)))
 
 
 def _failures(report: Report, causes: Sequence[Cause]) -> Content:
