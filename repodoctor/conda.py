@@ -15,6 +15,10 @@ from repodoctor.model.project import Project
 CHANNEL = "conda-forge"
 
 
+class NotOffered(SetupError):
+    """The channel has no such version."""
+
+
 class Conda:
     def __init__(
         self, cache: Cache, progress: Callable[[str], None], timeout: float, cancel: threading.Event
@@ -39,6 +43,8 @@ class Conda:
         import asyncio
         from concurrent.futures import ThreadPoolExecutor
 
+        from rattler.exceptions import SolverError
+
         # A thread of its own, since the caller's may already run an event loop.
         with ThreadPoolExecutor(1) as pool:
             work = self._until_stopped(self._solve_and_link(specs, prefix))
@@ -46,7 +52,8 @@ class Conda:
                 pool.submit(asyncio.run, work).result()
             except Exception as error:  # rattler's errors share no base class.
                 reason = " ".join(str(error).split())[:300] or type(error).__name__
-                raise SetupError(f"It could not be fetched from {CHANNEL}: {reason}") from error
+                kind = NotOffered if isinstance(error, SolverError) else SetupError
+                raise kind(f"It could not be fetched from {CHANNEL}: {reason}") from error
 
     async def _until_stopped(self, work: Coroutine[None, None, None]) -> None:
         import asyncio

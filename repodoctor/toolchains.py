@@ -61,7 +61,7 @@ class Toolchains:
                 break
             except SetupError as error:
                 if specifier is wanted[-1]:
-                    raise SetupError(f"{missing} is not installed. {error}", hint=hint) from error
+                    raise type(error)(f"{missing} is not installed. {error}", hint=hint) from error
         if not (version := _version(runtime, prefix)):
             raise SetupError(f"{missing} was fetched, but does not run here", hint=hint)
         env = {name: text.format(prefix=prefix) for name, text in runtime.fetched_env.items()}

@@ -17,14 +17,14 @@ POM = """
     <project>
       <modelVersion>4.0.0</modelVersion>
       <groupId>example</groupId><artifactId>sums</artifactId><version>1</version>
-      <properties><maven.compiler.release>11</maven.compiler.release></properties>
+      <properties><maven.compiler.release>25</maven.compiler.release></properties>
       <dependencies>
         <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></dependency>
       </dependencies>
       <build><plugins>
-        <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
-        <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version></plugin>
-        <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.2</version></plugin>
+        <plugin><artifactId>maven-resources-plugin</artifactId><version>3.5.0</version></plugin>
+        <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.16.0</version></plugin>
+        <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.6.1</version></plugin>
       </plugins></build>
     </project>
 """

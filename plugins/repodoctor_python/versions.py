@@ -41,9 +41,9 @@ def choose_python(project: Project, manifest: Manifest, steps: Iterable[Step]) -
         if named:
             # For an older one, the best chance is the oldest that we can use.
             minors = {max(int(found[2]) * (found[1] == "3"), _OLDEST) for found in named}
-            if "3.x" in texts:
-                minors |= {m for m in allowed if max(minors) < m <= sys.version_info.minor}
             versions = [_series(minor, required) for minor in allowed if minor in minors]
+            if "3.x" in texts:
+                versions.append(str(required & f">=3.{max(minors) + 1}"))
             if versions:
                 return Toolchain(runtime=PYTHON, versions=tuple(versions), origin=origin)
     if allowed and required:

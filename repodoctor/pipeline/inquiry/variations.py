@@ -6,6 +6,7 @@ from itertools import chain
 
 from attrs import evolve, frozen
 
+from repodoctor.conda import NotOffered
 from repodoctor.errors import SetupError
 from repodoctor.model.experiment import Conditions, Experiment
 from repodoctor.model.suite import Command
@@ -47,7 +48,9 @@ def run_experiments(lab: Lab, copy: Copy | None, *, likely: bool) -> None:
         except _NoChange:
             continue
         except SetupError as error:
-            session.not_run.append(f"a rerun {experiment.change} ({error})")
+            # On the newest release, there is no newer one to miss.
+            if not (experiment.toolchain and isinstance(error, NotOffered)):
+                session.not_run.append(f"a rerun {experiment.change} ({error})")
 
 
 class _NoChange(Exception):

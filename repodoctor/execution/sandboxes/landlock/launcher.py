@@ -69,7 +69,8 @@ def confine(spec: dict[str, Any], channel: socket.socket) -> None:
     program = struct.pack("HP", len(code) // 8, ctypes.addressof(steps))
     flags = _NEW_LISTENER | _WAIT_KILLABLE_RECV
     calls = check(libc.syscall(spec["seccomp"], _SET_MODE_FILTER, flags, program))
-    socket.send_fds(channel, [b"."], [calls])
+    # Nobody answers until this arrives, so no file may be opened. `send_fds` imports a module.
+    channel.sendmsg([b"."], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", calls))])
     os.close(calls)
     os.dup2(nothing, 0)
 
