@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmarks
 
 demo: .venv/installed
 	@$(BIN)/repodoctor check examples/demo --fail-on never
@@ -14,6 +14,11 @@ lint: .venv/tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmarks: .venv/tools
+	for name in start_up running checking parsing flakes batch agent_format fault_injection; do \
+	    $(BIN)/python benchmarks/$$name.py || exit; \
+	done
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -14,6 +14,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from measuring import header, row
+
 import repodoctor
 
 PROJECTS = Path(__file__).with_name("projects")
@@ -60,8 +62,7 @@ def verdicts(name, rounds):
 
 
 def main(rounds=3, *names):
-    print("| Project | Failures | Kind right | Category right too | Real bugs dismissed |")
-    print("|---|--:|--:|--:|--:|")
+    header("Project", "Failures", "Kind right", "Category right too", "Real bugs dismissed")
     everything = Counter()
     for name in names or sorted(path.name for path in PROJECTS.iterdir()):
         tally = Counter()
@@ -81,8 +82,7 @@ def main(rounds=3, *names):
 
 
 def print_row(name, tally):
-    cells = (tally[key] for key in ("failures", "kind", "category", "dismissed"))
-    print(f"| {name} | {' | '.join(map(str, cells))} |", flush=True)
+    row(name, *(tally[key] for key in ("failures", "kind", "category", "dismissed")))
 
 
 if __name__ == "__main__":

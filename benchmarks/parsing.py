@@ -7,13 +7,13 @@ gotestsum is measured if it is on PATH (`go install gotest.tools/gotestsum@lates
 
 import argparse
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
+
+from measuring import REPODOCTOR, best, header, row, run
 
 JUNITPARSER = """
 import sys, collections, junitparser
@@ -164,33 +164,17 @@ INPUTS = {
 }
 
 
-def measure(command, repeat):
-    """The least wall time and CPU time in seconds, and the least peak memory in MB."""
-    runs = []
-    for _ in range(repeat):
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 1):
-            sys.exit(f"{command[0]} exited with status {process.returncode}")
-        memory = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        runs.append((time.perf_counter() - started, usage.ru_utime + usage.ru_stime, memory))
-    return [min(column) for column in zip(*runs, strict=True)]
-
-
-def row(name, path, peer, repeat):
+def measure(name, path, peer, repeat):
+    commands = filter(None, [(REPODOCTOR, "parse", path), peer and peer[1](path)])
+    ours, *theirs = best(repeat, *(partial(run, command) for command in commands))
+    beside = (
+        f"{peer[0]}: {cost.seconds / ours.seconds:.1f}× the time, "
+        f"{cost.megabytes / ours.megabytes:.1f}× the memory"
+        for cost in theirs
+    )
     size = path.stat().st_size / 1e6
-    wall, cpu, memory = measure([sys.executable, "-m", "repodoctor", "parse", path], repeat)
-    beside = ""
-    if peer and (command := peer[1](path)):
-        their_wall, their_cpu, their_memory = measure(command, repeat)
-        beside = (
-            f"{peer[0]}: {their_wall / wall:.1f}× the time, {their_cpu / cpu:.1f}× the CPU time, "
-            f"{their_memory / memory:.1f}× the memory"
-        )
-    figures = f"{size:.0f} | {wall:.2f} | {cpu:.2f} | {size / cpu:.0f} | {memory:.0f}"
-    return f"| {name} | {figures} | {beside} |"
+    figures = (f"{ours.seconds:.2f}", f"{size / ours.seconds:.0f}", f"{ours.megabytes:.0f}")
+    row(name, f"{size:.0f}", *figures, "".join(beside))
 
 
 def main():
@@ -199,15 +183,14 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="a factor on every size")
     parser.add_argument("--repeat", type=int, default=3)
     arguments = parser.parse_args()
-    print("| Input | MB | Seconds | CPU seconds | MB per CPU second | Peak MB | The peer takes |")
-    print("|---|---|---|---|---|---|---|")
+    header("Input", "MB", "Seconds", "MB/s", "Peak MB", "The peer takes")
     for name, (tests, write, peer) in INPUTS.items():
         if arguments.names and not any(wanted in name for wanted in arguments.names):
             continue
         with tempfile.TemporaryDirectory() as folder:
             with (path := Path(folder, "input")).open("w", encoding="utf-8") as file:
                 file.writelines(write(round(tests * arguments.scale / PER_FILE) * PER_FILE))
-            print(row(name, path, peer, arguments.repeat), flush=True)
+            measure(name, path, peer, arguments.repeat)
 
 
 if __name__ == "__main__":
