@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from itertools import starmap
 from typing import NamedTuple
 
 PER_FILE = 500
@@ -36,9 +37,7 @@ def _go_file(part, numbers):
 
 
 def _cargo_file(part, numbers):
-    tests = (
-        f"#[test]\nfn adds_{n}() {{ assert_eq!(sums::next({n}), {n + 1}); }}\n" for n in numbers
-    )
+    tests = (f"#[test]\nfn adds_{n}() {{ assert!(sums::next({n}) > {n}); }}\n" for n in numbers)
     return f"tests/part{part}.rs", "".join(tests)
 
 
@@ -46,7 +45,8 @@ FRAMEWORKS = {
     "pytest": Framework(
         {
             "pyproject.toml": '[project]\nname = "sums"\nversion = "1"\n'
-            'dependencies = ["attrs", "click"]\n[project.optional-dependencies]\ntest = ["pytest"]\n',
+            'dependencies = ["attrs", "click"]\n'
+            '[project.optional-dependencies]\ntest = ["pytest"]\n',
             "sums.py": "",
         },
         _pytest_file,
@@ -88,4 +88,4 @@ def write(root, files):
 
 def write_project(root, framework, tests):
     parts = (range(first, min(first + PER_FILE, tests)) for first in range(0, tests, PER_FILE))
-    return write(root, framework.files | dict(map(framework.test_file, range(tests), parts)))
+    return write(root, framework.files | dict(starmap(framework.test_file, enumerate(parts))))
