@@ -165,16 +165,23 @@ def _identity(engine: _Engine) -> tuple[int, int]:
 
 
 def _mapping(option: str, inside: int, outside: int) -> Iterator[str]:
-    """Root of the host becomes an ordinary user, and the container's root an id nobody has."""
-    yield from (f"{option}={inside}:{outside}:1", f"{option}=0:{2**31 - 2}:1")
+    """Root of the host becomes an ordinary user. podman 4 cannot mount a mapping with a gap."""
+    yield from (f"{option}={inside}:{outside}:1", f"{option}=0:{outside + 1}:{inside}")
 
 
 def _own_limits() -> Iterator[str]:
     """podman asks for high limits by default, and fails where it may not have them."""
     import resource
 
-    for name, kind in (("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC)):
-        if (limit := resource.getrlimit(kind)[1]) > 0 and sys.platform == "linux":
+    if sys.platform != "linux":
+        return
+    files, processes = (
+        resource.getrlimit(kind)[1] for kind in (resource.RLIMIT_NOFILE, resource.RLIMIT_NPROC)
+    )
+    # podman first lowers its own limit to this.
+    processes = min(processes, int(Path("/proc/sys/kernel/pid_max").read_text()))
+    for name, limit in (("nofile", files), ("nproc", processes)):
+        if limit > 0:
             yield f"--ulimit={name}={limit}:{limit}"
 
 

@@ -101,7 +101,7 @@ class Call:
                 self._send(0, _CONTINUE if answer is Verdict.PASS else 0)
             else:
                 threading.Thread(target=self.answer, args=(answer,), daemon=True).start()
-        except (OSError, ValueError, OverflowError, struct.error, psutil.Error) as error:
+        except Exception as error:  # A call that gets no answer would hang.
             self._send(getattr(error, "errno", None) or errno.EINVAL, 0)
 
     def _hand_over(self, opened: Opened) -> None:

@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import stat
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -130,9 +131,9 @@ class Files:
             return self._open_process(call, path, flags)
         is_hidden = path.endswith(_CONFIGURATION) and not self.view.shows(Path(path))
         if path in self.stand_ins or (is_hidden and os.path.lexists(path)):
-            descriptor = os.memfd_create("stand-in")
-            os.pwrite(descriptor, os.fsencode(self.stand_ins.get(path, "")), 0)
-            return Opened(descriptor, flags)
+            with tempfile.TemporaryFile() as file:
+                os.pwrite(file.fileno(), os.fsencode(self.stand_ins.get(path, "")), 0)
+                return Opened(os.dup(file.fileno()), flags)
         return Verdict.PASS
 
     def _open_own(self, call: Call, path: Path, flags: int, mode: int) -> Answer:
