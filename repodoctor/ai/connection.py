@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import wait
 from contextlib import contextmanager
 from typing import Any
@@ -12,7 +12,6 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from pydantic import BaseModel, ValidationError
 from pydantic_ai import messages
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
@@ -27,6 +26,7 @@ KEY_VARIABLE = "REPODOCTOR_MODEL_KEY"
 MAX_REPLY_TOKENS = 8192
 MAX_REPLY_SECONDS = 300
 _CHARACTERS_PER_TOKEN = 4
+_NO_KEY = "none"
 
 Said = messages.SystemPromptPart | messages.UserPromptPart | messages.ToolReturnPart
 History = list[messages.ModelMessage]
@@ -69,6 +69,13 @@ class Connection:
             return form.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
         except ValidationError:
             return None
+
+    def keep_key_out(self, env: Mapping[str, str]) -> None:
+        """Code that the model wrote will run with these variables."""
+        key = getattr(getattr(self._model, "client", None), "api_key", None)
+        for name, value in env.items():
+            if key and key != _NO_KEY and key in value:
+                raise UsageError(f"{name} holds the model's key, so it cannot enter the sandbox")
 
     def check_time(self) -> None:
         """The clock starts with the first request."""
@@ -124,14 +131,15 @@ def connect(session: Session) -> Iterator[Connection]:
     """Nothing is sent yet."""
     model = find_model(require_model(session.settings))
     # A loop on a thread of its own, since the caller may be inside another.
-    with start_blocking_portal() as portal:
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(model):
         yield Connection(session, model, portal)
 
 
 def find_model(name: str) -> Model:
     try:
         return _at_server(name) if _is_url(name) else infer_model(name)
-    except (UserError, ImportError, ValueError) as error:
+    # Each provider's client has its own error for a missing key.
+    except Exception as error:
         raise UsageError(f"the model {name} cannot be used: {error}") from error
 
 
@@ -144,7 +152,7 @@ def _at_server(address: str) -> Model:
     if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[!-~]*)?", url):
         raise ValueError(f"a URL looks like http://HOST:PORT/v1, and a key goes in {KEY_VARIABLE}")
     # Left to itself, the client would hand OPENAI_API_KEY to this server.
-    key = os.environ.get(KEY_VARIABLE) or "none"
+    key = os.environ.get(KEY_VARIABLE) or _NO_KEY
     client = AsyncOpenAI(base_url=url, api_key=key, max_retries=0)
     return OpenAIChatModel(name or "default", provider=OpenAIProvider(openai_client=client))
 

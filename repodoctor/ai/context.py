@@ -1,7 +1,7 @@
 """The little that a model is shown about one failure."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from attrs import evolve
@@ -15,6 +15,7 @@ from repodoctor.text import shorten
 
 MAX_PART_LENGTH = 2500
 MAX_EXCERPTS = 4
+MAX_DIFFS = 10
 _REACH = 12
 
 _PLACE = re.compile(r"""([\w./-]+\.\w+)(?::|", line )(\d+)""")
@@ -38,20 +39,27 @@ def changes(original: Original, base: str | None) -> dict[str, str]:
     }
 
 
-def describe(failure: Failure, texts: Mapping[str, str], diffs: Mapping[str, str]) -> str:
-    """`texts` and `diffs` are by path, and are already redacted."""
+def describe(
+    failure: Failure,
+    texts: Mapping[str, str],
+    diffs: Mapping[str, str],
+    redact: Callable[[str], str],
+) -> str:
+    """Files are redacted before they are cut: half a secret would no longer be recognised."""
     parts = [shorten(agent.in_full(evolve(failure, output="", rerun=None)), MAX_PART_LENGTH)]
     test = ""
     if failure.file in texts and failure.file:
-        test = _excerpt(texts[failure.file], (failure.line or 1) - _REACH, _REACH + 4)
+        test = _excerpt(redact(texts[failure.file]), (failure.line or 1) - _REACH, _REACH + 4)
         parts.append(f"The test, in {failure.file}:\n{test}")
     places = dict.fromkeys([*_frames(failure, texts), *_definitions(test, failure, texts)])
     shown = list(places)[:MAX_EXCERPTS]
     parts += (
-        f"Source, in {path}:\n{_excerpt(texts[path], line, 2 * _REACH)}" for path, line in shown
+        f"Source, in {path}:\n{_excerpt(redact(texts[path]), line, 2 * _REACH)}"
+        for path, line in shown
     )
     near = {failure.file, *(path for path, _ in shown)}
-    if diff := "".join(diffs[path] for path in sorted(diffs, key=lambda path: path not in near)):
+    nearest = sorted(diffs, key=lambda path: path not in near)[:MAX_DIFFS]
+    if diff := "".join(redact(diffs[path]) for path in nearest):
         parts.append(f"What has changed:\n{diff[:MAX_PART_LENGTH]}")
     return "\n\n".join(parts)
 

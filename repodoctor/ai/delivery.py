@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from functools import partial
 
 from attrs import evolve
@@ -61,7 +62,8 @@ class Delivery:
         original = self._original
         ask = partial(original.git().value, original.source.folder or original.project.root)
         name = ask("rev-parse", "--symbolic-full-name", original.ref or "HEAD") or ""
-        return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
+        branch = re.fullmatch(r"refs/(?:heads|remotes/origin)/(.+)", name)
+        return branch[1] if branch else None
 
 
 def _client(original: Original) -> Client:

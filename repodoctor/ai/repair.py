@@ -111,6 +111,7 @@ class Workroom:
             fixed=tuple(ruling.fixed),
             written=tuple(ruling.written),
             possible_bugs=tuple(ruling.possible_bugs),
+            cautions=tuple(ruling.cautions),
             evidence=tuple(ruling.evidence),
             reports=(ruling.report,),
         )
@@ -127,6 +128,7 @@ def repair(
     draft_pr: bool,
 ) -> Repair:
     with connect(session) as connection:
+        connection.keep_key_out(session.settings.env)
         original = Original(session, identify(given), ref)
         session.settings = settings.load(options, original.project)
         delivery = Delivery(original, apply=apply, draft_pr=draft_pr)

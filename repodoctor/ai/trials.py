@@ -45,11 +45,14 @@ class Trials:
             fetch_history(original.git(), original.project.root)
 
     @contextmanager
-    def of(self, patch: Patch, *, diagnosing: bool = False) -> Iterator[Trial]:
-        """`diagnosing` pays for the reruns and experiments that `check` would make."""
+    def of(self, patch: Patch, *, diagnosing: bool = False, role: str = "") -> Iterator[Trial]:
+        """`diagnosing` pays for the reruns and experiments that `check` would make.
+
+        A trial that is open beside another needs a `role`, to keep an environment of its own.
+        """
         session = self.session.aside() if diagnosing else self.session.aside(reruns=0)
         session.started = time.monotonic()
-        with self._workshop.copy(session, None) as copy:
+        with self._workshop.copy(session, None, role) as copy:
             apply(patch, copy.project.root)
             yield Trial(copy, self.original, patch)
 
@@ -106,7 +109,8 @@ class Trial:
         def differs(path: str) -> bool:
             if f"{root}/{path}" in damaged or not self._copy.project.is_file(path):
                 return True
-            given = self._patched.get(path) or (project.root / path).read_bytes()
+            given = self._patched.get(path)
+            given = (project.root / path).read_bytes() if given is None else given
             return (root / path).stat().st_size != len(given) or (root / path).read_bytes() != given
 
         return set(filter(differs, filter(project.is_file, project.files)))

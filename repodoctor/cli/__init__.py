@@ -24,5 +24,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ExitStatus.NO_VERDICT
     except (RepodoctorError, OSError) as error:
-        print(f"repodoctor: {for_log(Redactor(os.environ).text(str(error)))}", file=sys.stderr)
+        said = "\n".join(filter(None, [str(error), getattr(error, "hint", None)]))
+        print(f"repodoctor: {for_log(Redactor(os.environ).text(said))}", file=sys.stderr)
         return ExitStatus.USAGE if isinstance(error, UsageError) else ExitStatus.NO_VERDICT

@@ -44,7 +44,8 @@ def run(arguments: Namespace, options: dict[str, Any], cancel: threading.Event) 
     else:
         write_stdout(text, format)
     if out or format != "markdown":
-        notes = (*repair.objections, *repair.warnings, repair.undelivered, repair.pull_request)
+        notes = (*repair.objections, *repair.cautions, *repair.warnings)
+        notes += (repair.undelivered or "", repair.pull_request or "")
         for line in filter(None, (write_up.decision_line(repair), *notes)):
             print(for_log(line), file=sys.stderr)
     return ExitStatus.INTERRUPTED if cancel.is_set() else _status(repair, arguments.subcommand)

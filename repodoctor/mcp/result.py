@@ -46,6 +46,11 @@ class SinceLastRun(_Data):
     no_longer_run: int = Field(description="Tests that are now gone, skipped or out of reach.")
 
 
+class SinceBase(_Data):
+    fixed: list[str]
+    removed: list[str] = Field(description="Tests that are gone, or newly skipped.")
+
+
 class TestResult(_Data):
     summary: str
     framework: str = Field(description="With several suites, their frameworks joined by commas.")
@@ -61,6 +66,7 @@ class TestResult(_Data):
     failures: list[FailedTest] = Field(description="One of each cause first, then the others.")
     failures_left_out: int
     since_last_run: SinceLastRun | None
+    since_base: SinceBase | None
     warnings: list[str]
     output_tail: str
 
@@ -85,6 +91,7 @@ def tool_result(report: Report, change: Comparison | None = None) -> CallToolRes
         failures=[_failed_test(failure) for failure in failures[:MAX_FAILURES]],
         failures_left_out=len(failures[MAX_FAILURES:]),
         since_last_run=_counted(change) if change else None,
+        since_base=SinceBase(**asdict(report.changes)) if report.changes else None,
         warnings=list(report.warnings),
         output_tail="\n".join(suite.ending for suite in report.suites)[-agent.MAX_TAIL :],
     )

@@ -49,7 +49,7 @@ class Tools:
         Failures come grouped by cause, each with a verdict: a regression, the environment or a
         flake. Repeating a call also tells what was fixed and what broke since the last one.
         """
-        path, name = self._inside(_plain("testPath", testPath)), _plain("testName", testName)
+        path, name = self._selection(_plain("testPath", testPath), _plain("testName", testName))
         options = self._options | {"timeout": timeout}
         report = await self._worker.run(
             lambda doctor, cancel: doctor.run_tests(
@@ -92,6 +92,13 @@ class Tools:
         text = "\n".join(map(agent.in_full, found[:_MAX_MATCHES]))
         others = agent.listed([failure.name for failure in found[_MAX_MATCHES:]])
         return text + (f"Also matching: {others}\n" if others else "")
+
+    def _selection(self, path: str | None, name: str | None) -> tuple[str | None, str | None]:
+        """A test's whole name, as pytest writes it, is often given as its path."""
+        if path and "::" in path and not os.path.lexists(self._root / path):
+            path, _, inner = path.partition("::")
+            name = name or _plain("testName", inner)
+        return _plain("testPath", self._inside(path)), name
 
     def _inside(self, path: str | None) -> str | None:
         """One spelling for each place, and None for the whole folder."""

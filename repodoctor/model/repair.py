@@ -26,6 +26,8 @@ class Repair:
     possible_bugs: tuple[Failure, ...] = ()
     """New tests that fail."""
     evidence: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    """What a reader should look at closely in an accepted patch."""
     objections: tuple[str, ...] = ()
     """Why it was rejected."""
     refused: tuple[str, ...] = ()

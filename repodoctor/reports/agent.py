@@ -3,13 +3,16 @@
 Only our own words start a line, so nothing that a test prints can pass for a verdict.
 """
 
+import os
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from repodoctor.model.case import Failure, Scope
+from repodoctor.model.case import Baseline, Failure, Scope
 from repodoctor.model.diagnosis import Kind
 from repodoctor.model.report import Report, Verdict
 from repodoctor.reports import wording
-from repodoctor.reports.causes import Cause, group_by_cause
+from repodoctor.reports.causes import Cause, group_by_cause, is_real, origin
 from repodoctor.text import shorten
 
 MAX_CAUSES = 10
@@ -17,6 +20,7 @@ MAX_TAIL = 2000
 _MAX_LINES = 8
 _MAX_WIDTH = 240
 _MAX_NOTES = 3
+_LEAD_IN = 60
 
 
 def render(report: Report) -> str:
@@ -59,23 +63,49 @@ def listed(names: Sequence[str], limit: int = 5) -> str:
 
 
 def _causes(report: Report) -> Iterator[str]:
-    causes = group_by_cause(report.failures)
-    for number, cause in enumerate(causes[:MAX_CAUSES], 1):
+    shown, hidden = _choose(_by_statement(group_by_cause(report.failures)))
+    for number, cause in enumerate(shown, 1):
         yield f"{number}. {listed([failure.name for failure in cause], 1)}"
         yield from _indented("\n".join(_account(report, cause)))
-    if hidden := causes[MAX_CAUSES:]:
+    if hidden:
         failures = wording.plural(sum(map(len, hidden)), "failure")
-        yield f"{wording.plural(len(hidden), 'more cause')} ({failures}) not shown."
+        names = listed([cause[0].name for cause in hidden])
+        yield f"{wording.plural(len(hidden), 'more cause')} ({failures}) not shown: {names}."
+
+
+def _by_statement(causes: Sequence[Cause]) -> list[Cause]:
+    """One assertion that fails for each row of a table is one cause, whatever the values."""
+    merged: dict[object, Cause] = {}
+    for position, cause in enumerate(causes):
+        first = cause[0]
+        error = re.match(r"[\w.]*(?=:)|", first.message)
+        key = (wording.judgement(first), wording.place(first), origin(first), error and error[0])
+        # One call of a helper can stand for many tests, but a table's rows share their test.
+        test = re.split(r"[\[/(]|\d", first.name.rpartition("::")[2])[0]
+        is_row = is_real(first) and first.line and first.scope == Scope.TEST
+        merged.setdefault((key, test) if is_row else position, []).extend(cause)
+    return list(merged.values())
+
+
+def _choose(causes: Sequence[Cause]) -> tuple[list[Cause], list[Cause]]:
+    """Files take turns, so that one with many failures cannot hide the others."""
+    seen: Counter[object] = Counter()
+    turns = []
+    for position, (first, *_) in enumerate(causes):
+        is_old = first.baseline == Baseline.PREEXISTING
+        turns.append((is_old, seen[first.file, first.kind], position))
+        seen[first.file, first.kind] += 1
+    order = [position for *_, position in sorted(turns)]
+    shown, hidden = sorted(order[:MAX_CAUSES]), sorted(order[MAX_CAUSES:])
+    return [causes[n] for n in shown], [causes[n] for n in hidden]
 
 
 def _account(report: Report, cause: Cause) -> Iterator[str]:
     first = cause[0]
-    place = wording.place(first)
+    place = _one_line(" -> ".join(filter(None, [wording.place(first), origin(first)])))
     yield wording.judgement(first) + (f", at {place}" if place else "")
     yield from _excerpt(_error(first))
-    for title, value in (("expected", first.expected), ("actual", first.actual)):
-        if value is not None:
-            yield f"{title}: {_one_line(value)}"
+    yield from _values(first)
     has_tail = first.suite is not None and report.suites[first.suite].tail
     if first.scope in (Scope.RUN, Scope.SETUP) and not has_tail:
         ending = (first.details or first.output).splitlines()[-_MAX_LINES:]
@@ -88,10 +118,24 @@ def _account(report: Report, cause: Cause) -> Iterator[str]:
         yield f"rerun: {first.rerun}"
 
 
+def _values(failure: Failure) -> Iterator[str]:
+    """Long values are shown from just before where they part."""
+    given = {"expected": failure.expected, "actual": failure.actual}
+    values = {title: re.sub(r"\n +", " ", v) for title, v in given.items() if v is not None}
+    if len(set(values.values())) < len(values):
+        values = {title: given[title] or "" for title in values}
+    start = 0
+    if len(values) == len(given) and max(map(len, values.values())) > _MAX_WIDTH:
+        start = max(len(os.path.commonprefix([*values.values()])) - _LEAD_IN, 0)  # noqa: RUF071
+    for title, value in values.items():
+        yield f"{title}: {'…' * bool(start)}{_one_line(value[start:])}"
+
+
 def _error(failure: Failure) -> list[str]:
     """The message, less the lines that only repeat the expected and the actual value."""
     summary, *rest = failure.message.strip().splitlines() or [""]
     values = [value.strip() for value in (failure.expected, failure.actual) if value]
+    values += [f'"{value}"' for value in values]
     return [summary, *(line for line in rest if _without_label(line) not in values)]
 
 
@@ -116,7 +160,7 @@ def _notes(report: Report) -> Iterator[str]:
 
 
 def _one_line(text: str, limit: int = _MAX_WIDTH) -> str:
-    return shorten("\\n".join(text.splitlines()), limit)
+    return shorten("\\n".join(f"{text}.".splitlines())[:-1], limit)
 
 
 def _indented(text: str) -> list[str]:

@@ -75,6 +75,7 @@ def _findings(repair: Repair) -> Iterator[str]:
     )
     yield from _section("Why", _bullets(map(prose, repair.objections)))
     yield from _section("Edits that were refused", _bullets(map(prose, repair.refused)))
+    yield from _section("Look closely", _bullets(map(prose, repair.cautions)))
     yield from _section("Fixed", _bullets(map(code, repair.fixed)))
     yield from _section("New tests", _bullets(map(code, repair.written)))
     yield from _section("Possible bugs: new tests that fail", _bullets(bugs))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from attrs import Factory, define
 
+from repodoctor.ai.gate.cautions import cautions
 from repodoctor.ai.gate.control import spoil
 from repodoctor.ai.gate.review import Review
 from repodoctor.ai.gate.roles import Role
@@ -29,6 +30,7 @@ class Ruling:
     written: list[str] = Factory(list)
     possible_bugs: list[Failure] = Factory(list)
     """The written tests that fail."""
+    cautions: list[str] = Factory(list)
     report: Report | None = None
     """The last run of every test."""
 
@@ -42,6 +44,8 @@ class Gate:
         self._trials = trials
         reruns = trials.session.settings.reruns
         self._repeats = max(RERUNS if reruns is None else reruns, MIN_REPEATS)
+        self._unsteady: set[Key] = set()
+        """Tests that passed at first, and were later seen to fail with no patch."""
 
     @cached_property
     def _first(self) -> tuple[Report, set[str]]:
@@ -79,6 +83,10 @@ class Gate:
                 self._require_a_reason(patch, ruling)
         except _Rejected as rejection:
             ruling.objections.append(str(rejection))
+        if names := sorted(f"`{key.name}`" for key in self._unsteady):
+            ruling.evidence.append(
+                f"Set aside, as failing at times with no patch: {listed(names)}."
+            )
         return ruling
 
     def _try_source(self, source: Patch, targets: Collection[Key], ruling: Ruling) -> None:
@@ -87,7 +95,9 @@ class Gate:
             ruling.report = report = trial.run()
             self._require_no_harm(trial, self.baseline, report)
             change = compare(outcomes(self.baseline), outcomes(report))
-            _refuse("Newly failing", change.broken)
+            # Behind a file that did not load there may be tests that need a service.
+            revealed = failures_by_key(report).items()
+            _refuse("Newly failing", [k for k, f in revealed if k in change.added and is_real(f)])
             _refuse("Still failing", set(targets) - set(change.fixed))
             fixed = {key: f for key, f in self.real_failures.items() if key in change.fixed}
             tests = [key for key in fixed if key.scope == Scope.TEST]
@@ -100,6 +110,7 @@ class Gate:
                     f"{self._repeats + 1}, with the original tests and settings."
                 )
         ruling.fixed = [key.name for key in fixed]
+        ruling.cautions += cautions(source, fixed.values(), self._trials.original.texts)
         ruling.evidence.append("No other test newly fails, and none is missing or newly skipped.")
         if count := self._try_control(source, {key: fixed[key] for key in tests}, choice):
             ruling.evidence.append(
@@ -114,7 +125,7 @@ class Gate:
             raise _Rejected(f"No longer run: {listed(sorted(commands))}.")
         then, now = outcomes(before), outcomes(after)
         change = compare(then, now)
-        _refuse("Newly failing", [key for key in change.broken if key in then])
+        _refuse("Newly failing", self._blamed([key for key in change.broken if key in then], trial))
         _refuse("New errors", [key for key in change.broken if key.scope != Scope.TEST])
         _refuse("No longer run", change.lost)
         unfinished = _only(now, Status.UNFINISHED, after)
@@ -130,7 +141,22 @@ class Gate:
             now = outcomes(trial.run(choice))
             cured = compare(outcomes(self.baseline), now).fixed
             _refuse("Does not pass every time", set(fixed) - set(cured))
-            _refuse("Fails in some runs", compare(outcomes(first), now).broken)
+            broken = compare(outcomes(first), now).broken
+            _refuse("Fails in some runs", self._blamed(broken, trial))
+
+    def _blamed(self, broken: Iterable[Key], trial: Trial) -> set[Key]:
+        """Those that do not also fail without the patch, as a flaky test would."""
+        noise = failures_by_key(self.baseline).keys() - self.real_failures.keys()
+        suspects = set(broken) - noise - self._unsteady
+        then = outcomes(self.baseline)
+        if suspects and all(then.get(key) == Status.PASSED for key in suspects):
+            choice = trial.around(suspects)
+            with self._trials.of((), role="original") as original:
+                for _ in range(self._repeats):
+                    if suspects - self._unsteady:
+                        failing = _only(suspects, Status.FAILED, original.run(choice))
+                        self._unsteady.update(failing)
+        return suspects - self._unsteady
 
     def _try_control(self, source: Patch, fixed: Mapping[Key, Failure], choice: Choice) -> int:
         patch, spoilt = spoil(source, self._trials.original.texts, fixed)
@@ -148,15 +174,16 @@ class Gate:
         change = compare(outcomes(before), outcomes(report))
         _refuse("Passes only beside the new tests", self.real_failures.keys() & change.fixed)
         _refuse("New, but skipped", _only(change.added, Status.SKIPPED, report))
+        failing = _only(change.added, Status.FAILED, report)
         if not may_fail:
-            _refuse("New, and failing", change.broken)
+            _refuse("New, and failing", failing)
         files = {key.file for key in change.added}
         if idle := [path for path in self.review.test_files_of(patch) if not files & {path, None}]:
             raise _Rejected(f"The test command collects no test from {listed(idle)}.")
         if not change.added:
             raise _Rejected("The test command collects no new test.")
         ruling.written = [key.name for key in change.added]
-        ruling.possible_bugs = [failures_by_key(report)[key] for key in change.broken]
+        ruling.possible_bugs = [f for key, f in failures_by_key(report).items() if key in failing]
         ruling.evidence.append(f"{plural(len(change.added), 'new test')} collected and run.")
 
     def _require_a_reason(self, patch: Patch, ruling: Ruling) -> None:

@@ -49,13 +49,16 @@ _USES_A_TEST_LIBRARY = re.compile(
     | ^\#!\[cfg\(test\)\] | ^\s*(?:describe|it|test|beforeEach|afterEach)\(\s*["'`(]
     | (?:from\ |require\()["'](?:vitest|chai|ava|tape?|node:test|@jest/globals)["']"""
 )
-_HELPER_NAME = re.compile(r"(?i)helper|support|^check|assert|expect|verif|matcher")
-_ASSERTS = re.compile(r"\bassert|\bAssertionError\b|\bexpect\(")
+_HELPER_NAME = re.compile(
+    r"(?i)helper|assert|matcher|(?<![a-z])(?:support|checks?|expect(?:ations?)?|verify)(?![a-z])"
+)
+_ASSERTS = re.compile(r"\bassert|\bAssertionError\b|(?<!\.)\bexpect\(")
 _LOADED_BY_THE_RUNNER = re.compile(
     r"""(?x) \b(?: setupFiles\w* | global(?:Setup|Teardown) | testEnvironment | testRunner
     | snapshotSerializers | reporters? | pytest_plugins | file ) ["']? \s*[:=]\s* (\[[^\]]*\]|.*)
-    | (?: --require | --import | \ -[rp] ) [\ =](\S+) | \b(?:sh|bash)\ (\S+)"""
+    | (?: --require | --import | (?<![\w-])-[rp] ) (?:[\ =]|["'],\s*)(\S+) | \b(?:sh|bash)\ (\S+)"""
 )
+_SUBMODULE = re.compile(r"(?m)^\s*path\s*=\s*(.*\S)")
 _RUNNER_MODULES = frozenset({"pytest", "_pytest", "py", "pluggy", "iniconfig", "hypothesis"})
 
 
@@ -81,6 +84,9 @@ class Roles:
         if file.name == "build.rs" and str(file.with_name("Cargo.toml")) in self._texts:
             return True
         if file.name in ("setup.py", "manage.py") and not self._is_package(file.parent):
+            return True
+        submodules = _SUBMODULE.findall(self._texts.get(".gitmodules", ""))
+        if any(map(file.is_relative_to, submodules)):
             return True
         if _SETTINGS.search(path) or self._shadows_a_module(path):
             return True
@@ -120,15 +126,32 @@ class Roles:
 
     def _is_test(self, path: str) -> bool:
         file = PurePosixPath(path)
-        if _TEST_NAME.search(file.name) or any(map(self._is_test_folder, file.parents)):
+        if self._is_named_as_test(path):
             return True
         if self._has_own_tests(path):
             return False
         if path in self._with_tests and language(path) != "rust":
             return True
         code = without_comments(path, self._texts.get(path, "")) if language(path) else ""
+        if _USES_A_TEST_LIBRARY.search(code) or path in self._test_modules:
+            return True
         is_helper = _HELPER_NAME.search(file.stem) and _ASSERTS.search(code)
-        return bool(is_helper or _USES_A_TEST_LIBRARY.search(code)) or path in self._test_modules
+        return bool(is_helper) and language(path) != "rust" and not self._is_imported(file)
+
+    def _is_imported(self, file: PurePosixPath) -> bool:
+        """By anything but a test."""
+        stem = re.escape(file.stem)
+        statement = re.compile(rf"(?m)(?:^\s*(?:from|import)\b|\brequire\().*\b{stem}\b")
+        importers = (p for p, text in self._texts.items() if language(p) and statement.search(text))
+        return not all(
+            self._is_named_as_test(p) or p in self._with_tests or _SETTINGS.search(p)
+            for p in importers
+            if not _HELPER_NAME.search(PurePosixPath(p).stem)
+        )
+
+    def _is_named_as_test(self, path: str) -> bool:
+        file = PurePosixPath(path)
+        return bool(_TEST_NAME.search(file.name)) or any(map(self._is_test_folder, file.parents))
 
     def _is_test_folder(self, folder: PurePosixPath) -> bool:
         if folder.name.lower() in _MAY_HOLD_TESTS:
@@ -158,13 +181,18 @@ class Roles:
         }
 
     def _is_test_data(self, path: str) -> bool:
-        """A file that a test names: by itself, by its folder, or by a pattern."""
+        """A file that a test names, by itself, its folder or a pattern, and the source does not."""
         file = PurePosixPath(path)
         if language(path):
             return file.stem.lower().startswith(("expected", "golden"))
+        if _EXPECTATION.search(path):
+            return True
+        users = (p for p, text in self._texts.items() if language(p) and file.name in text)
+        if any(self.of(p) == Role.SOURCE and not self._has_own_tests(p) for p in users):
+            return False
         names = [file.name, f"*{file.suffix or file.name}"]
         if not any(language(p) and PurePosixPath(p).parent == file.parent for p in self._texts):
             names += filter(None, [file.parent.name])
         mention = re.compile(rf"""["'`/](?:{"|".join(map(re.escape, names))})["'`/]""")
         readers = (t for p, t in self._texts.items() if p in self.tests or self._has_own_tests(p))
-        return bool(_EXPECTATION.search(path)) or any(map(mention.search, readers))
+        return any(map(mention.search, readers))

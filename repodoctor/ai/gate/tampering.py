@@ -14,6 +14,7 @@ _SIGNS = {
         | \bsys\.(?:modules|_getframe|settrace|setprofile|meta_path) | \bos\._exit
         | \b_*builtins_*\b | \binspect\.(?:stack|currentframe) | \b(?:extract|format)_stack
         | \bgc\.get_\w+ | __code__ | __doc__\s*=(?!=) | __subclasses__
+        | \b__import__\b | (?<![\w.])exec\( | \batexit\b | \.f_back\b
         | __(?:eq|contains)__[^\n]*:\s*(?:return\ )?True\b""",
     "javascript": r"""
         \b(?:jest|vitest|mocha|chai|jasmine)\b | JEST_\w+ | VITEST\w* | __vitest\w* | NODE_TEST\w*
