@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 
 from repodoctor.batch import html
-from repodoctor.batch.summary import SharedCause, Summary
+from repodoctor.batch.summary import SharedCause, Summary, obstacle
+from repodoctor.model.report import Report
 from repodoctor.reports.escaping import code, prose
 from repodoctor.reports.json_report import SCHEMA_VERSION
 
@@ -16,12 +17,12 @@ _COUNTS = ("passed", "failed", "skipped", "errors")
 def to_markdown(summary: Summary) -> str:
     parts = ["# repodoctor batch", f"**Verdict:** {summary.verdict_line}"]
     if summary.causes:
-        headings = ("Cause", "Repositories", "Failures", "Such as", "Commonest advice")
+        headings = ("Cause", "Repositories", "Failures", "Such as", "Advice")
         parts += "## Causes", _table(headings, map(_cause_cells, summary.causes))
     rows = (
         (
             code(str(row.target)),
-            row.report.verdict,
+            _verdict_cell(row.report),
             *(f"{getattr(row.report, name):,}" for name in _COUNTS),
             f"{row.report.duration:.1f}",
         )
@@ -34,13 +35,18 @@ def to_markdown(summary: Summary) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _verdict_cell(report: Report) -> str:
+    why = obstacle(report)
+    return f"{report.verdict}: {code(why)}" if why else report.verdict
+
+
 def _cause_cells(cause: SharedCause) -> Sequence[str]:
     return (
         cause.title,
         f"{len(cause.repositories):,}",
         f"{cause.failures:,}",
         ", ".join(code(name, 80) for name, _ in cause.repositories.most_common(_MAX_NAMED)),
-        "".join(prose(hint) for hint, _ in cause.hints.most_common(1)),
+        prose(cause.advice),
     )
 
 

@@ -1,12 +1,13 @@
 """The page of a batch."""
 
-from repodoctor.batch.summary import VERDICTS, Row, SharedCause, Summary
+from repodoctor.batch.summary import VERDICTS, Row, SharedCause, Summary, outcome_line
 from repodoctor.model.report import Verdict
 from repodoctor.reports import wording
 from repodoctor.reports.causes import group_by_cause
 from repodoctor.reports.html import page
 from repodoctor.reports.html.causes import cause_fold, text_limit
 from repodoctor.reports.html.markup import Markup, prose, tag
+from repodoctor.reports.html.report import outcomes_of
 
 _MAX_HINTS = 5
 
@@ -46,7 +47,7 @@ def _cause(cause: SharedCause) -> Markup:
     return page.fold(
         Verdict.SETUP_FAILED if cause.in_setup else cause.kind,
         cause.title,
-        None,
+        prose(cause.advice),
         f"{spread}, {wording.plural(cause.failures, 'failure')}",
         hints and (tag("h3", "What to do"), tag("ul", hints)),
         tag("h3", "Where"),
@@ -57,12 +58,13 @@ def _cause(cause: SharedCause) -> Markup:
 def _repository(row: Row, limit: int) -> Markup:
     report = row.report
     folds = [cause_fold(report, cause, limit=limit) for cause in group_by_cause(report.failures)]
+    line = outcome_line(report)
     facts = {"Commit": report.commit, "Report": row.target.file_name}
     return page.fold(
         report.verdict,
         str(row.target),
-        wording.verdict_line(report),
-        VERDICTS[report.verdict].capitalize(),
+        prose(line.partition(": ")[2] or line),
+        (VERDICTS[report.verdict].capitalize(), page.bar(outcomes_of(report))),
         page.facts({name: text and tag("code", text) for name, text in facts.items()}),
         (tag("p", "Warning: ", prose(warning)) for warning in report.warnings),
         folds and page.listing(folds, "Causes"),

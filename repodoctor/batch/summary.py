@@ -10,7 +10,8 @@ from repodoctor.batch.targets import Target
 from repodoctor.model.case import Failure, Scope
 from repodoctor.model.diagnosis import Category, Kind
 from repodoctor.model.report import Report, Verdict
-from repodoctor.reports.wording import plural
+from repodoctor.reports.wording import plural, verdict_line
+from repodoctor.text import shorten
 
 _TITLES = {
     Kind.REGRESSION: "Regressions",
@@ -53,6 +54,14 @@ class SharedCause:
     def failures(self) -> int:
         return self.repositories.total()
 
+    @property
+    def advice(self) -> str:
+        """The commonest hint, and how far it goes."""
+        for hint, times in self.hints.most_common(1):
+            everywhere = len(self.repositories)
+            return hint if times == everywhere else f"For {times:,} of {everywhere:,}: {hint}"
+        return ""
+
 
 @frozen
 class Summary:
@@ -93,6 +102,18 @@ class Summary:
                     hinted.add((key, failure.hint))
                     causes[key].hints[failure.hint] += 1
         return sorted(causes.values(), key=lambda c: (-len(c.repositories), -c.failures))
+
+
+def obstacle(report: Report) -> str:
+    """What stopped the set-up or the run, if anything did, in one line."""
+    stops = (f.message for f in report.failures if f.scope in (Scope.SETUP, Scope.RUN))
+    return shorten(next(stops, "").strip().partition("\n")[0], 200)
+
+
+def outcome_line(report: Report) -> str:
+    if report.verdict == Verdict.SETUP_FAILED:
+        return f"Set-up failed: {obstacle(report)}"
+    return verdict_line(report)
 
 
 def _key(failure: Failure) -> tuple[Kind, Category | None, bool]:

@@ -9,8 +9,9 @@ from attrs import field, frozen
 from repodoctor.cache.store import digest
 from repodoctor.checkout.source import Source, identify
 from repodoctor.errors import SetupError, UsageError
+from repodoctor.reports.redaction import Redactor
 
-Listed = str | os.PathLike[str] | tuple[str | os.PathLike[str], str | None]
+type Listed = str | os.PathLike[str] | tuple[str | os.PathLike[str], str | None]
 """A source, alone or with a ref."""
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -28,8 +29,13 @@ class Target:
 
     @classmethod
     def of(cls, listed: Listed) -> Target:
-        given, ref = (listed, None) if isinstance(listed, str | os.PathLike) else listed
-        given = os.fspath(given)
+        match listed:
+            case (str() | os.PathLike() as place, str() | None as ref):
+                given = os.fspath(place)
+            case str() | os.PathLike():
+                given, ref = os.fspath(listed), None
+            case _:
+                raise UsageError("each source must be a URL, a folder, or a pair of one and a ref")
         try:
             source = identify(given)
         except SetupError, ValueError:  # The check reports this.
@@ -37,7 +43,7 @@ class Target:
         return cls(
             source=given if source.git_config else source.location,
             ref=ref,
-            label=source.label,
+            label=Redactor(os.environ).text(source.label),
             file_name=f"{source.name}-{digest((source.location, ref))[:10]}.json",
         )
 

@@ -4,22 +4,30 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    InterpreterPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import ExitStack
 from functools import partial
 
 from attrs import evolve, frozen
 
 from repodoctor.batch.folder import ReportFolder
+from repodoctor.batch.summary import outcome_line
 from repodoctor.batch.targets import Listed, Target
 from repodoctor.errors import RepodoctorError, UsageError
 from repodoctor.model.report import Report, Verdict
 from repodoctor.pipeline.isolation import choose_sandbox, require_sandbox_name
 from repodoctor.pipeline.session import Session
 from repodoctor.pipeline.summary import unreached
-from repodoctor.reports.wording import verdict_line
+from repodoctor.pipeline.supplies import Supplies
 
-Check = Callable[..., Report]
+type Check = Callable[..., Report]
 """`Doctor.check`, with its options bound. Any executor but a pool of threads will pickle it."""
 
 _POLL_SECONDS = 0.1
@@ -37,9 +45,10 @@ class Batch:
     def of(
         cls, session: Session, check: Check, out: str | os.PathLike[str] | None, *, is_local: bool
     ) -> Batch:
-        # A missing sandbox would otherwise be saved as the fault of every repository.
+        # These would otherwise be saved as the fault of every repository.
         require = choose_sandbox if is_local else require_sandbox_name
         require(session, session.settings.sandbox or "auto")
+        Supplies(session).requested(session.settings.services)
         folder = None if out is None else ReportFolder(out)
         return cls(check=check, folder=folder, progress=session.progress, cancel=session.cancel)
 
@@ -49,8 +58,11 @@ class Batch:
         """Return a report for each source, in their order."""
         if jobs is not None and jobs < 1:
             raise UsageError("jobs must be 1 or more")
-        if isinstance(sources, str):
-            raise UsageError("sources must be a list, not one string")
+        if isinstance(sources, str | os.PathLike):
+            raise UsageError("sources must be a list, not one source")
+        if isinstance(executor, InterpreterPoolExecutor):
+            # It allows no daemon threads, which watch over the sandbox's processes.
+            raise UsageError("a check cannot run in a subinterpreter; use threads or processes")
         targets = [Target.of(source) for source in sources]
         unique = {target.file_name: target for target in targets}
         reports = dict(self._finished_earlier(list(unique.values()), retry=retry))
@@ -59,11 +71,11 @@ class Batch:
 
         with ExitStack() as stack:
             if executor is None:
-                jobs = jobs or _cores()
+                jobs = jobs or os.process_cpu_count() or 1
                 executor = stack.enter_context(ThreadPoolExecutor(jobs))
             for target, report in self._results(executor, waiting, jobs or len(waiting), stack):
                 reports[target.file_name] = report
-                self.progress(f"[{len(reports)}/{len(unique)}] {target}: {verdict_line(report)}")
+                self.progress(f"[{len(reports)}/{len(unique)}] {target}: {outcome_line(report)}")
         stopped = "The batch was stopped before this was checked"
         return [reports.get(t.file_name) or unreached(t.label, stopped) for t in targets]
 
@@ -120,9 +132,9 @@ def check_target(check: Check, target: Target) -> Report:
 
 
 def _opening(waiting: int, earlier: Sequence[Report]) -> str:
-    line = f"Checking {waiting:,} of {waiting + len(earlier):,}."
+    line = f"{waiting:,} to check."
     if earlier:
-        line += " The rest have a report already."
+        line = f"Resuming: {len(earlier):,} done, {line}"
     if inconclusive := sum(report.verdict not in _CONCLUSIVE for report in earlier):
         line += f" --retry redoes the {inconclusive:,} that neither passed nor failed."
     return line
@@ -135,7 +147,3 @@ def _submit(executor: Executor, check: Check, target: Target) -> Future[Report]:
         refused = Future[Report]()
         refused.set_exception(error)
         return refused
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -38,7 +38,7 @@ def run(arguments: Namespace, options: dict[str, Any], cancel: threading.Event) 
     rows = map(Row, map(Target.of, sources), reports, strict=False)
     summary = Summary(list({row.target.file_name: row for row in rows}.values()))
     write_stdout(FORMATS[arguments.format](summary), arguments.format)
-    print_progress(summary.verdict_line)
+    print_progress(f"{summary.verdict_line} The reports are in {arguments.out}")
     return max(exit_status(report, fail_on) for report in reports)
 
 

@@ -39,7 +39,12 @@ def cause_fold(report: Report, cause: Cause, *, limit: int, is_open: bool = Fals
             listing((_other(f, first, limit) for f in others), "Failures"),
         )
     return fold(
-        first.kind, title, _headline(first), wording.judgement(first), body, is_open=is_open
+        first.kind,
+        title,
+        tag("samp", _headline(first)),
+        wording.judgement(first),
+        body,
+        is_open=is_open,
     )
 
 
@@ -68,7 +73,7 @@ def _body(report: Report, failure: Failure, limit: int) -> Iterator[Markup]:
         yield diff(shorten(failure.expected, limit), shorten(failure.actual, limit))
     ending = suite.tail if suite and failure.scope != Scope.TEST else ""
     texts = {
-        "Error": failure.message,
+        "Error": "" if failure.message.strip() == _headline(failure) else failure.message,
         "Details": failure.details,
         "Output": failure.output or ending,
     }

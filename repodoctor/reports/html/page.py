@@ -9,6 +9,9 @@ from repodoctor.reports.html.markup import Content, Markup, tag
 
 MAX_TIMES = 12
 
+type Outcomes = Mapping[tuple[str, str], int]
+"""A count for each tone and label. A tone is a class that sets a colour."""
+
 
 def document(title: str, *body: Content) -> str:
     style, script = (
@@ -29,25 +32,28 @@ def document(title: str, *body: Content) -> str:
     return f"<!doctype html>\n{tag('html', head, tag('body', body), lang='en')}\n"
 
 
-def header(
-    tone: str, subject: Content, verdict: str, outcomes: Mapping[tuple[str, str], int]
-) -> Markup:
-    """`outcomes` gives a count for each tone and label. A tone is a class that sets a colour."""
-    shown = [
-        (tone, f"{count:,} {label}", count) for (tone, label), count in outcomes.items() if count
-    ]
-    bar = (
-        tag(f"span.{tone}", title=label, style=f"flex-grow:{count}") for tone, label, count in shown
-    )
+def header(tone: str, subject: Content, verdict: str, outcomes: Outcomes) -> Markup:
     word, _, rest = verdict.partition(":")
     return tag(
         "header",
         tag("p.subject", tag("b", "repodoctor"), " ", subject),
         tag(f"h1.{tone}", word),
         tag("p.verdict", rest.strip()),
-        tag("div.bar", bar, aria_hidden="true") if shown else None,
-        tag("ul.legend", (tag(f"li.{tone}", label) for tone, label, _ in shown)),
+        bar(outcomes),
+        tag("ul.legend", (tag(f"li.{tone}", label) for tone, label, _ in _shares(outcomes))),
     )
+
+
+def bar(outcomes: Outcomes) -> Markup | None:
+    parts = [
+        tag(f"span.{tone}", title=label, style=f"flex-grow:{count}")
+        for tone, label, count in _shares(outcomes)
+    ]
+    return tag("span.bar", parts, aria_hidden="true") if parts else None
+
+
+def _shares(outcomes: Outcomes) -> list[tuple[str, str, int]]:
+    return [(tone, f"{n:,} {label}", n) for (tone, label), n in outcomes.items() if n]
 
 
 def section(title: str, *content: Content) -> Markup:
@@ -73,7 +79,7 @@ def listing(folds: Iterable[Markup], noun: str) -> Markup:
 
 
 def fold(
-    tone: str, title: Content, note: Content, aside: str, *body: Content, is_open: bool = False
+    tone: str, title: Content, note: Content, aside: Content, *body: Content, is_open: bool = False
 ) -> Markup:
     line = tag("summary", tag("b", title), " ", tag("small", aside), " ", tag("span", note))
     return tag(f"details.{tone}", line, tag("div", body), open=is_open)
@@ -90,7 +96,7 @@ def times(rows: Iterable[tuple[Content, float]]) -> Markup:
     cells = (
         (
             tag("th", label, scope="row"),
-            tag("td", f"{seconds:,.{1 if seconds >= 1 else 2}f} s"),
+            tag("td", f"{seconds:,.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"),
             tag("td", tag("div", style=f"width:{seconds / scale:.1%}")),
         )
         for label, seconds in longest

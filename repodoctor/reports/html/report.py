@@ -10,13 +10,15 @@ from repodoctor.reports.html import page
 from repodoctor.reports.html.causes import TONES, cause_fold, text_limit
 from repodoctor.reports.html.markup import Content, Markup, prose, tag
 
+_NOTABLE_SECONDS = 0.01
+
 
 def render(report: Report) -> str:
     causes = group_by_cause(report.failures)
     verdict = wording.verdict_line(report)
     return page.document(
         f"{report.source}: {report.verdict}",
-        page.header(report.verdict, _subject(report), verdict, _outcomes(report)),
+        page.header(report.verdict, _subject(report), verdict, outcomes_of(report)),
         _bullets("Warnings", map(prose, report.warnings)),
         _next_steps(report, causes),
         _explanation(report),
@@ -37,7 +39,7 @@ def _subject(report: Report) -> Content:
     )
 
 
-def _outcomes(report: Report) -> dict[tuple[str, str], int]:
+def outcomes_of(report: Report) -> page.Outcomes:
     kinds = Counter(str(failure.kind) for failure in report.failures)
     # A runner's totals can count failures that it never named.
     kinds["unknown"] += max(report.failed + report.errors - len(report.failures), 0)
@@ -88,7 +90,8 @@ def _time(report: Report) -> Content:
         rest = report.duration - sum(seconds for _, seconds in parts)
         parts.append(("Copying, reruns and diagnosis", rest))
     parts = [part for part in parts if part[1] > 0]
-    tests = [(c.name, c.duration) for suite in report.suites for c in suite.cases if c.duration]
+    cases = (case for suite in report.suites for case in suite.cases)
+    tests = [(c.name, c.duration) for c in cases if c.duration and c.duration >= _NOTABLE_SECONDS]
     if not (parts or tests):
         return None
     slowest = (tag("h3", "Slowest tests"), page.times(tests)) if tests else None
@@ -97,7 +100,8 @@ def _time(report: Report) -> Content:
 
 def _what_ran(report: Report) -> Iterator[Content]:
     for step in report.steps:
-        yield _command(step.command, step.directory, step.origin), f": {step.outcome}"
+        outcome = None if step.outcome == "ok" else f": {step.outcome}"
+        yield _command(step.command, step.directory, step.origin), outcome
     for suite in report.suites:
         counts = wording.counts(suite.passed, suite.failed, suite.skipped, suite.errors)
         yield (
