@@ -102,6 +102,10 @@ class Follower:
                 actions += _with_redirection(step, text) or found
             else:
                 actions += found
+        # With no runner to keep, there is no reason to lose the script's logic.
+        is_unknown = all(action.role == Role.OTHER for action in actions)
+        if is_unknown and any(step.conditional for step in steps):
+            return [_whole(place, text)]
         return actions
 
     def _call(self, call: Call, step: Step) -> list[Action]:

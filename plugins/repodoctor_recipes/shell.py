@@ -35,7 +35,7 @@ class Step:
     directory: str = "."
     origin: str = ""
     conditional: bool = False
-    """Whether it is inside an `if` or a loop, or after `||`."""
+    """Whether it is inside an `if` or a loop, or after `||` or `!`."""
 
     @property
     def argv(self) -> tuple[str, ...]:
@@ -64,12 +64,13 @@ def split_script(
             scopes.append(scopes[-1])
         elif operator == ")" and len(scopes) > 1:
             scopes.pop()
+        is_condition = operator == "||"
         while words and words[0] in _PREFIXES:
-            del words[0]
+            is_condition |= words.pop(0) == "!"
         if words and words[0] in _OPENERS | _CLOSERS:
             depth += 1 if words[0] in _OPENERS else -1
         elif words and operator != "|":
-            step = _step(scopes[-1], words, conditional=depth > 0 or operator == "||")
+            step = _step(scopes[-1], words, conditional=depth > 0 or is_condition)
             if scope := _changed_scope(scopes[-1], step):
                 scopes[-1] = scopes[-1] if step.conditional else scope
             else:

@@ -60,12 +60,13 @@ def test_reruns_survive_a_test_that_deleted_its_folder(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", EVERY)
-def test_endless_output_ends_the_run(name, tmp_path, monkeypatch):
+def test_endless_output_ends_the_run(name, tmp_path, monkeypatch, sleepers):
     machine.require(name)
     monkeypatch.setattr(process, "MAX_OUTPUT_BYTES", 1 << 20)
-    command = shlex.join(("sh", "-c", f"{PASSING}; yes; exit 0"))
+    command = shlex.join(("sh", "-c", f"{sleepers.daemon}; {PASSING}; yes; exit 0"))
     report = toy.check(
         write(tmp_path, {"a": ""}), sandbox=name, image=machine.IMAGE, command=command
     )
     assert (report.verdict, report.passed) == ("incomplete", 1)
     assert "printed more than the limit" in report.failures[0].message
+    assert machine.eventually(lambda: not sleepers.running())

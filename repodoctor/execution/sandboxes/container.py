@@ -27,7 +27,8 @@ _PULL_SECONDS = 900
 _TASKS_PER_PROCESS = 8
 _SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc")))
 # A shell as the first process reaps orphans, and lets signals to the command have their effect.
-_FIRST_PROCESS = '"$@" </dev/null >&2; exit $?'
+# Its input closes with the engine's client, which can die and forget a running container.
+_FIRST_PROCESS = 'exec 3<&0; (read _ <&3; kill -9 -1) & "$@" </dev/null >&2 3<&-; exit $?'
 
 
 @frozen
@@ -104,7 +105,12 @@ class BackEnd:
             assert client.stdin and client.stdout  # noqa: PT018
             frames = Frames(gateway, client.stdout, client.stdin)
             threading.Thread(target=frames.serve, daemon=True).start()
-            yield Wrapped(client)
+            try:
+                yield Wrapped(client)
+            finally:
+                # A client that is killed while it makes the container leaves half of one.
+                if client.returncode is None:
+                    ask(*remove)
 
     def _engine(self) -> _Engine:
         problem = None if self.engine else self.problem()
