@@ -75,7 +75,7 @@ class Trial:
         return {suites.index(suite): selection for suite, selection in selected}
 
     def around(self, keys: Collection[Key]) -> Choice:
-        """These tests of the latest run, and the rest of their files, on which they may rely."""
+        """These tests of the first run, and the rest of their files, on which they may rely."""
         places = {(key.group, key.file) for key in keys}
         return {
             self._jobs.index(job): Selection(tests=tests)
@@ -90,8 +90,9 @@ class Trial:
         jobs = self._jobs
         if choice is not None:
             jobs = [evolve(job, selection=choice[n]) for n, job in enumerate(jobs) if n in choice]
-        self._runs = run_jobs(session, jobs, throwaway=True)
-        judged, _ = investigate(session, self._runs, copy)
+        runs = run_jobs(session, jobs, throwaway=True)
+        self._runs = self._runs or runs
+        judged, _ = investigate(session, runs, copy)
         heading = Report(
             source=self._original.source.label,
             commit=self._original.checkout.commit,

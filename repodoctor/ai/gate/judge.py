@@ -84,9 +84,7 @@ class Gate:
         except _Rejected as rejection:
             ruling.objections.append(str(rejection))
         if names := sorted(f"`{key.name}`" for key in self._unsteady):
-            ruling.evidence.append(
-                f"Set aside, as failing at times with no patch: {listed(names)}."
-            )
+            ruling.evidence.append(f"Set aside as flaky, with no patch too: {listed(names)}.")
         return ruling
 
     def _try_source(self, source: Patch, targets: Collection[Key], ruling: Ruling) -> None:
@@ -142,21 +140,26 @@ class Gate:
             cured = compare(outcomes(self.baseline), now).fixed
             _refuse("Does not pass every time", set(fixed) - set(cured))
             broken = compare(outcomes(first), now).broken
-            _refuse("Fails in some runs", self._blamed(broken, trial))
+            _refuse("Fails in some runs", self._blamed(broken, trial, can_pass=True))
 
-    def _blamed(self, broken: Iterable[Key], trial: Trial) -> set[Key]:
-        """Those that do not also fail without the patch, as a flaky test would."""
+    def _blamed(self, broken: Iterable[Key], trial: Trial, *, can_pass: bool = False) -> set[Key]:
+        """Less the flaky ones: those seen to pass with the patch, and to fail without it."""
         noise = failures_by_key(self.baseline).keys() - self.real_failures.keys()
         suspects = set(broken) - noise - self._unsteady
-        then = outcomes(self.baseline)
-        if suspects and all(then.get(key) == Status.PASSED for key in suspects):
-            choice = trial.around(suspects)
+        if not suspects or len(_only(suspects, Status.PASSED, self.baseline)) < len(suspects):
+            return suspects
+        choice = trial.around(suspects)
+        if can_pass or self._all_seen(suspects, Status.PASSED, trial, choice):
             with self._trials.of((), role="original") as original:
-                for _ in range(self._repeats):
-                    if suspects - self._unsteady:
-                        failing = _only(suspects, Status.FAILED, original.run(choice))
-                        self._unsteady.update(failing)
+                if self._all_seen(suspects, Status.FAILED, original, choice):
+                    self._unsteady |= suspects
         return suspects - self._unsteady
+
+    def _all_seen(self, keys: set[Key], status: Status, trial: Trial, choice: Choice) -> bool:
+        for _ in range(self._repeats):
+            if not (keys := keys - set(_only(keys, status, trial.run(choice)))):
+                return True
+        return False
 
     def _try_control(self, source: Patch, fixed: Mapping[Key, Failure], choice: Choice) -> int:
         patch, spoilt = spoil(source, self._trials.original.texts, fixed)
