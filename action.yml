@@ -19,8 +19,8 @@ inputs:
     description: Whether to keep a comment on the pull request.
     default: "true"
   name:
-    description: Gives this job a comment of its own. By default the values of its matrix.
-    default: ${{ join(matrix.*, ', ') }}
+    description: Each name keeps a comment of its own. By default the workflow, the job and its matrix.
+    default: ${{ github.workflow }} / ${{ github.job }} ${{ join(matrix.*, ', ') }}
   token:
     description: Fetches the base and posts the comment. The tests never get it.
     default: ${{ github.token }}
@@ -67,6 +67,9 @@ runs:
       run: |
         cd "$(mktemp -d "$RUNNER_TEMP/repodoctor-XXXXXX")"
         python3 -m pip install --quiet --disable-pip-version-check --target uv uv
+        # Hosted runners keep Pythons here, off PATH. Where there is none, uv downloads one.
+        PATH=$(printf '%s:' "$RUNNER_TOOL_CACHE"/Python/3.14.*/*/bin)$PATH
+        # 3.14, since the Landlock sandbox, which hosted runners use, has no build for a later one.
         uv/bin/uv venv --quiet --no-project --python 3.14 env
         uv/bin/uv pip install --quiet --python env/bin/python "$GITHUB_ACTION_PATH"
         echo "program=$PWD/env/bin/repodoctor" >>"$GITHUB_OUTPUT"

@@ -31,13 +31,19 @@ def run(arguments: Namespace) -> ExitStatus:
         for line in annotations(report, arguments.directory, env.get("GITHUB_WORKSPACE", "")):
             print(line)
 
-    url = _post(report, arguments.pr, arguments.name) if arguments.post else None
+    name = _comment_name(arguments.name, arguments.directory)
+    url = _post(report, arguments.pr, name) if arguments.post else None
     if url:
         workflow.set_outputs(env, {"comment-url": url})
         print(url)
     elif not has_summary:
         write_stdout(summary, "markdown")
     return ExitStatus.SUCCESS
+
+
+def _comment_name(name: str, directory: str) -> str:
+    """Each folder has its own, or one project's passing would overwrite another's failures."""
+    return " ".join(f"{name} {'' if directory == '.' else directory}".split())
 
 
 def _post(report: Report, number: int | None, name: str) -> str | None:

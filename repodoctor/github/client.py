@@ -4,13 +4,14 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from attrs import frozen
 
 from repodoctor.errors import UsageError
-from repodoctor.github.transport import Forbidden, GitHubError, Transport
+from repodoctor.github.transport import PUBLIC_API, Forbidden, GitHubError, Transport
 from repodoctor.text import shorten
 
 MAX_BODY_LENGTH = 65_536
@@ -38,25 +39,25 @@ class Client:
         """Read the variables that GitHub Actions sets. Nothing is sent yet."""
         token = env.get("GITHUB_TOKEN", "").strip()
         repository = repository or env.get("GITHUB_REPOSITORY", "")
-        api_url = env.get("GITHUB_API_URL") or "https://api.github.com"
+        api_url = env.get("GITHUB_API_URL") or PUBLIC_API
         if not re.fullmatch(r"[!-~]+", token):
             raise UsageError("GITHUB_TOKEN must hold a token for GitHub")
         if not re.fullmatch(r"[\w-]+/[\w.-]+", repository, re.ASCII):
             raise UsageError(f"GITHUB_REPOSITORY must be owner/name, and is {repository!r}")
-        if not re.fullmatch(r"https?://[!-~]+", api_url):
+        if not re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?(/[!-~]*)?", api_url, re.ASCII):
             raise UsageError(f"GITHUB_API_URL must be an http or https URL, and is {api_url!r}")
         return cls(Transport(api_url=api_url, token=token), repository)
 
     def keep_comment(self, number: int, marker: str, text: str) -> str:
         """Update our comment that starts with `marker`, or else post it. Return its URL."""
-        login, body = self._login(), {"body": f"{marker}\n{text}"}
+        login, body = cache(self._login), {"body": f"{marker}\n{text}"}
         comments = f"/repos/{self.repository}/issues/{number}/comments"
 
         def find() -> Any:
             # Anybody can write the marker, and a token that can write can edit anybody's comment.
             for comment in self.transport.pages(f"{comments}?per_page=100"):
                 author = (comment.get("user") or {}).get("login")
-                if author == login and (comment.get("body") or "").startswith(marker):
+                if (comment.get("body") or "").startswith(marker) and author == login():
                     return comment
             return None
 
@@ -142,7 +143,7 @@ class Client:
 
     def _login(self) -> str:
         """Whose comments are ours. REST tells only a user, so an app has to ask GraphQL."""
-        with suppress(Forbidden):
+        with suppress(Forbidden, KeyError, TypeError):
             return str(self.transport.request("GET", "/user")["login"])
         with suppress(Forbidden, KeyError, TypeError):
             answer = self.transport.request("POST", "/graphql", {"query": "{ viewer { login } }"})

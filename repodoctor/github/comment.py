@@ -39,7 +39,7 @@ def fitted(report: Report, limit: int) -> str:
 def _fullest_first(report: Report) -> Iterator[str]:
     yield markdown.render(report)
     failures = tuple(evolve(failure, rerun=None) for failure in report.failures)
-    lean = evolve(report, failures=failures, steps=(), not_run=())
+    lean = evolve(report, failures=failures, steps=(), not_run=(), explanation=None)
     for causes in (10, 5, 2, 1):
         yield f"{markdown.render(lean, max_causes=causes)}\n{_SHORTENED}\n"
     yield f"# repodoctor report\n\n**Verdict:** {verdict_line(report)}\n\n{_SHORTENED}\n"

@@ -16,6 +16,7 @@ from attrs import field, frozen
 from repodoctor.errors import RepodoctorError
 from repodoctor.text import shorten
 
+PUBLIC_API = "https://api.github.com"
 ATTEMPTS = 4
 MAX_WAIT_SECONDS = 300
 _TIMEOUT_SECONDS = 30
@@ -44,7 +45,7 @@ class _Reply(NamedTuple):
     @property
     def explanation(self) -> str:
         data = self.data if isinstance(self.data, dict) else {}
-        errors = (e.get("message") if isinstance(e, dict) else e for e in data.get("errors", ()))
+        errors = map(_complaint, data["errors"] if isinstance(data.get("errors"), list) else ())
         return shorten(": ".join(map(str, filter(None, (data.get("message"), *errors)))), 400)
 
 
@@ -74,6 +75,8 @@ class Transport:
         url: str | None = self._url(path)
         while url:
             reply = self._exchange("GET", url)
+            if not isinstance(reply.data, list):
+                raise GitHubError(f"{self.api_url} did not answer GET {path} with a list")
             yield from reply.data
             link = _NEXT_PAGE.search(reply.headers.get("link", ""))
             url = link[1] if link else None
@@ -114,7 +117,8 @@ class Transport:
             "Authorization": f"Bearer {self.token}",
             "Content-Type": "application/json",
             "User-Agent": "repodoctor",
-            "X-GitHub-Api-Version": "2022-11-28",
+            # Enterprise Servers before 3.21 know only the older. What we use is the same in both.
+            "X-GitHub-Api-Version": "2026-03-10" if url.startswith(PUBLIC_API) else "2022-11-28",
         }
         data = None if body is None else json.dumps(body).encode()
         request = Request(url, data, headers, method=method)
@@ -137,6 +141,13 @@ class _AnyStatus(HTTPErrorProcessor):
         return response
 
     https_response = http_response
+
+
+def _complaint(error: Any) -> Any:
+    """Only an error with the code `custom` is sure to have a message."""
+    if not isinstance(error, dict):
+        return error
+    return error.get("message") or f"{error.get('field')} is {error.get('code')}"
 
 
 def _wait(reply: _Reply, attempt: int) -> float | None:

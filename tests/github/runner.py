@@ -58,18 +58,24 @@ def git_host(repository):
         server.shutdown()
 
 
-def check_out(server, commit, folder, *, persist_credentials=True):
-    """As actions/checkout does: one commit, detached, with the token in git's configuration."""
-    header = f"http.{server}/.extraheader"
-    folder.mkdir(parents=True, exist_ok=True)
+def check_out(server, commit, job, *, version=7, persist_credentials=True):
+    """As actions/checkout does: one commit, detached, with the token in git's configuration.
+
+    From version 6 on, the token is in a file of its own, which that configuration includes.
+    """
+    folder = job.workspace
+    file = job.credentials if version >= 6 else folder / ".git/config"
+    header = ("config", f"--file={file}", f"http.{server}/.extraheader")
+    for made in (folder, job.credentials.parent):
+        made.mkdir(parents=True, exist_ok=True)
     git(folder, "init")
     git(folder, "remote", "add", "origin", f"{server}/{REPOSITORY}")
-    git(folder, "config", header, f"AUTHORIZATION: basic {CREDENTIAL}")
+    git(folder, "config", f"includeIf.gitdir:{folder}/.git.path", job.credentials)
+    git(folder, *header, f"AUTHORIZATION: basic {CREDENTIAL}")
     git(folder, "fetch", "--no-tags", "--depth=1", "origin", f"+{commit}:refs/remotes/pull/merge")
     git(folder, "checkout", "--force", "refs/remotes/pull/merge")
     if not persist_credentials:
-        git(folder, "config", "--unset", header)
-    return folder
+        file.unlink()
 
 
 def commands(log):
@@ -91,6 +97,7 @@ class Job:
     folder: Path
     env: dict
     event: dict
+    name: str = "test"
     status: int = 0
     log: str = ""
     summary: str = ""
@@ -99,6 +106,10 @@ class Job:
     @property
     def workspace(self):
         return self.folder / "workspace"
+
+    @property
+    def credentials(self):
+        return self.folder / "temp/git-credentials.config"
 
     def run(self, *command, env=()):
         temp = self.folder / "temp"
@@ -114,6 +125,7 @@ class Job:
             "GITHUB_RUN_ID": "42",
             "GITHUB_WORKSPACE": str(self.workspace),
             "RUNNER_TEMP": str(temp),
+            "RUNNER_TOOL_CACHE": str(self.folder / "tools"),
         }
         done = subprocess.run(
             command,
@@ -130,7 +142,7 @@ class Job:
 
     def use_action(self, *, install=False, **inputs):
         """Without `install`, the first step is left out, and the copy under test is used."""
-        values = {"github.token": TOKEN, "join(matrix.*, ', ')": "", "''": ""}
+        values = {"github.token": TOKEN, "github.workflow": "CI", "github.job": self.name, "''": ""}
 
         def expand(text):
             return re.sub(r"\$\{\{ (.+?) \}\}", lambda match: values.get(match[1], ""), text)

@@ -22,6 +22,7 @@ REPOSITORY = "octo/shop"
 TOKEN = "ghs_" + "t0ken" * 7
 BOT = "github-actions[bot]"
 PULL = 7
+_VERSIONS = ("2022-11-28", "2026-03-10")
 _NOT_ACCESSIBLE = "Resource not accessible by integration"
 
 
@@ -88,6 +89,8 @@ class GitHub:
             raise Refusal(403, "Please make sure your request has a User-Agent header")
         if headers.get("Authorization") != f"Bearer {TOKEN}":
             raise Refusal(401, "Bad credentials")
+        if headers.get("X-GitHub-Api-Version", _VERSIONS[0]) not in _VERSIONS:
+            raise Refusal(400, "Bad Request")
         url = urlsplit(target)
         path = re.sub(f"^/repos/{REPOSITORY}|^/repositories/1", "~", unquote(url.path))
         if self.read_only and method != "GET" and path != "/graphql":

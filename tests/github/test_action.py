@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
+from tests.batch.projects import FAILS, files
 from tests.github.runner import CREDENTIAL, Job, check_out, commands, git_host
 from tests.github.server import PULL, TOKEN
 from tests.support import commit, git, write
@@ -25,6 +27,11 @@ TESTS = """
     test("was always wrong", () => assert.strictEqual(1, 2));
 """
 PROJECT = {"package.json": {"scripts": {"test": "node --test"}}, "sum.js": ADDS, "test/a.js": TESTS}
+CACHED_PYTHON = f"""
+    #!/bin/sh
+    touch "$0.used"
+    exec '{Path(sys.executable).resolve()}' "$@"
+"""
 RESULTS = """
     <testsuite name="shop" tests="2" failures="1">
       <testcase name="fine"/>
@@ -60,7 +67,7 @@ def propose(github, job):
         # The event can name an older base than the one that was merged.
         ends = {"base": {"sha": commits["fork"]}, "head": {"sha": commits["head"]}}
         job.event["pull_request"] |= ends
-        check_out(job.env["GITHUB_SERVER_URL"], commits[at], job.workspace, **options)
+        check_out(job.env["GITHUB_SERVER_URL"], commits[at], job, **options)
         return commits
 
     return propose
@@ -75,11 +82,16 @@ def marks(job):
 
 
 def test_a_first_run_installs_itself_and_fails_on_the_new_failure(github, job, propose):
+    """As on a hosted runner: Python 3.14 is in the tool cache, and the sandbox is Landlock."""
     commits = propose({"sum.js": SUBTRACTS})
+    python = write(job.folder / "tools/Python/3.14.0/x64/bin", {"python3.14": CACHED_PYTHON})
+    (python / "python3.14").chmod(0o755)
+    job.env["REPODOCTOR_SANDBOX"] = "landlock"
 
     job.use_action(install=True)
 
     assert job.status == 1, job.log
+    assert (python / "python3.14.used").exists()
     assert marks(job) == [
         ("error", "test/a.js", "5", "adds"),
         ("warning", "test/a.js", "8", "was always wrong"),
@@ -121,28 +133,31 @@ def test_a_checkout_without_the_pull_request_is_refused(github, job, propose):
     assert "does not hold the pull request's commits" in commands(job.log)[0][2]
 
 
-@pytest.mark.parametrize(("base", "new"), [("", "2"), ("main", "1"), ("no-such-branch", "2")])
+@pytest.mark.parametrize(("base", "new"), [("", "1"), ("main", "0"), ("no-such-branch", "1")])
 def test_a_push_has_no_comment_and_only_the_base_that_it_is_given(github, job, propose, base, new):
-    propose({"sum.js": SUBTRACTS}, at="head")
+    propose({"README": "Harmless"}, files(FAILS), at="head")
     job.event = {"ref": "refs/heads/topic"}
 
     job.use_action(base=base)
 
-    assert (job.status, job.outputs["new"], github.requests) == (1, new, [])
+    assert (job.status, job.outputs["new"], github.requests) == (int(new), new, [])
     assert ("There is no base to compare with" in job.log) == (base == "no-such-branch")
     assert "**Verdict:** Failed" in job.summary
 
 
-def test_the_tests_can_neither_find_the_token_nor_command_the_runner(github, job, propose):
+@pytest.mark.parametrize(("sandbox", "version"), [("auto", 5), ("landlock", 7)])
+def test_the_tests_can_neither_find_the_token_nor_command_the_runner(
+    github, job, propose, sandbox, version
+):
     """Whatever the test finds is written backwards, so that no redaction can hide it."""
     script = f"""
-        (env; git config --list; cat '{job.workspace}/.git/config') 2>&1 | rev
+        (env; git config --list; cat '{job.workspace}/.git/config' '{job.credentials}') 2>&1 | rev
         printf '::error::forged\\n ##[error]forged\\r::stop-commands::x\\n@octocat\\n'
         echo forged=1 >>'{job.folder}/temp/OUTPUT'
         exit 1
     """
-    propose({"look.sh": script}, {"look.sh": "exit 0"})
-    job.env["GITHUB_TOKEN"] = TOKEN
+    propose({"look.sh": script}, {"look.sh": "exit 0"}, version=version)
+    job.env |= {"GITHUB_TOKEN": TOKEN, "REPODOCTOR_SANDBOX": sandbox}
 
     job.use_action(command="sh look.sh")
 
@@ -172,6 +187,17 @@ def test_missing_results_fail_and_replace_a_green_comment(github, job):
     assert job.use_action(results="*.xml").status == 3
     (comment,) = github.comments
     assert "*.xml does not exist" in comment["body"]
+
+
+def test_two_jobs_and_two_folders_keep_a_comment_each(github, job):
+    write(job.workspace, {"junit.xml": RESULTS, ".git/HEAD": "", "web/README": ""})
+    job.use_action(results="junit.xml")
+    job.use_action(results="junit.xml", path="web")
+    job.name = "browser"
+    job.use_action(results="junit.xml")
+
+    names = [comment["body"].split("`")[-2] for comment in github.comments]
+    assert names == ["CI / test", "CI / test web", "CI / browser"]
 
 
 def test_a_fork_gets_its_comment_from_a_later_privileged_job(github, job):

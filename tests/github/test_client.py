@@ -69,15 +69,23 @@ def test_rate_limits_are_waited_out(github, client, waits):
 
 
 def test_it_gives_up_on_a_long_limit_and_on_a_server_that_stays_down(github, client, waits):
-    github.faults.append(Fault("GET /user", 403, {"retry-after": 3000}, "API rate limit exceeded"))
+    github.faults.append(
+        Fault("GET /comments", 403, {"retry-after": 3000}, "API rate limit exceeded")
+    )
     with pytest.raises(GitHubError, match="rate limit") as raised:
         client.keep_comment(PULL, MARKER, "")
     assert not isinstance(raised.value, Forbidden)
 
-    github.faults += [Fault("GET /user", 503) for _ in range(ATTEMPTS)]
+    github.faults += [Fault("GET /comments", 503) for _ in range(ATTEMPTS)]
     with pytest.raises(GitHubError, match="503"):
         client.keep_comment(PULL, MARKER, "")
     assert (waits, github.comments) == ([1, 2, 4], [])
+
+
+def test_a_server_that_is_not_github_is_an_error(github, client):
+    github.faults.append(Fault("GET /comments", 200, message="Welcome"))
+    with pytest.raises(GitHubError, match="with a list"):
+        client.keep_comment(PULL, MARKER, "")
 
 
 def test_a_read_only_token_is_not_retried(github, client, waits):
