@@ -14,6 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 PYTEST = {
     "requirements.txt": "pytest\n",
     "sums.py": "def add(a, b):\n    return a + b\n",
@@ -30,7 +32,7 @@ def test_adds():
 """,
 }
 MOCHA = {
-    "package.json": '{"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "^11"}}',
+    "package.json": '{"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "^12"}}',
     "sums.js": "exports.add = (a, b) => a + b;\n",
     "test/sums.js": """
 const assert = require("node:assert");
@@ -49,19 +51,25 @@ def make_project(root, number):
     return root
 
 
+def busy_seconds():
+    """Of the whole machine, since a sandbox's processes are not all counted as our children."""
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system
+
+
 def measure(projects, jobs):
-    """The seconds that a batch takes, and each project's counts."""
+    """The seconds that a batch takes, the machine's busy seconds, and each project's counts."""
     with tempfile.TemporaryDirectory() as out:
         flags = ("--out", out, "--jobs", str(jobs), "--no-cache", "--format=json")
         command = (sys.executable, "-m", "repodoctor", "batch", "-", *flags)
-        started = time.monotonic()
+        started, busy = time.monotonic(), busy_seconds()
         listing = "\n".join(map(str, projects))
         done = subprocess.run(command, input=listing, stdout=subprocess.PIPE, text=True)
-        seconds = time.monotonic() - started
+        seconds, busy = time.monotonic() - started, busy_seconds() - busy
     if done.returncode not in (0, 1):
         sys.exit(f"The batch reached no verdict:\n{done.stdout}")
     rows = json.loads(done.stdout)["repositories"]
-    return seconds, [(row["passed"], row["failed"]) for row in rows]
+    return seconds, busy, [(row["passed"], row["failed"]) for row in rows]
 
 
 def main(count=20):
@@ -70,12 +78,14 @@ def main(count=20):
         # The first diagnosis in each language may fetch a toolchain.
         measure(projects[:10:5], jobs=2)
         results = {jobs: measure(projects, jobs) for jobs in (1, 2)}
-    print(f"| {count} projects, {os.cpu_count()} cores | Seconds | Speed | Passed | Failed |")
-    print("|---|--:|--:|--:|--:|")
-    for jobs, (seconds, counts) in results.items():
+    title = f"{count} projects, {os.process_cpu_count()} cores"
+    print(f"| {title} | Seconds | Speed | Cores busy | Passed | Failed |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for jobs, (seconds, busy, counts) in results.items():
         passed, failed = map(sum, zip(*counts, strict=True))
         speed = results[1][0] / seconds
-        print(f"| `--jobs {jobs}` | {seconds:.1f} | {speed:.2f}× | {passed} | {failed} |")
+        figures = f"{seconds:.1f} | {speed:.2f}× | {busy / seconds:.2f}"
+        print(f"| `--jobs {jobs}` | {figures} | {passed} | {failed} |")
 
 
 if __name__ == "__main__":
