@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from importlib_metadata import version
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from repodoctor.errors import UsageError
@@ -116,8 +116,21 @@ def _plain(name: str, value: str | None) -> str | None:
     return value or None
 
 
+class _StrictServer(MCPServer[Any]):
+    """The SDK ignores unknown arguments, so a misspelt filter would run every test."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(f"{name} takes {', '.join(known)}, and no {min(unknown)[:80]!r}")
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(root: Path, options: Options) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer(
+    server = _StrictServer(
         "repodoctor",
         version=version("repodoctor-triage"),
         instructions="Use run_tests in place of the project's own test command.",

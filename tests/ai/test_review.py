@@ -143,5 +143,4 @@ def test_a_reader_is_pointed_at_what_no_run_can_decide(patch, expected):
 
     found = list(cautions((change(*patch),), [failure], TEXTS))
 
-    assert len(found) == len(expected)
-    assert all(map(str.__contains__, found, expected))
+    assert all(part in caution for part, caution in zip(expected, found, strict=True))
