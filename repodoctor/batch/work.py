@@ -111,8 +111,9 @@ class Batch:
         try:
             report = future.result()
         except Exception as error:
-            # That is no fact about the repository, so the next run tries it again.
-            return unreached(target.label, f"The executor lost this check: {error!r}")
+            # That is no fact about the repository, so it is not saved.
+            lost = "The executor lost this check, and the next run will try it again"
+            return unreached(target.label, f"{lost}: {error!r}")
         if self.folder:
             self.folder.save(target, report)
         return report

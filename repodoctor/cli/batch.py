@@ -1,5 +1,6 @@
 """`batch`: many repositories at once."""
 
+import logging
 import sys
 import threading
 from argparse import Namespace
@@ -21,6 +22,9 @@ from repodoctor.errors import UsageError
 def run(arguments: Namespace, options: dict[str, Any], cancel: threading.Event) -> ExitStatus:
     fail_on = settings.load({"fail_on": arguments.fail_on}).fail_on
     sources, address = _sources(arguments.list), arguments.scheduler
+    if address:
+        # Dask logs a traceback when its scheduler goes away. Each lost check says so already.
+        logging.disable(logging.ERROR)
     with dask_executor(address, print_progress) if address else nullcontext() as executor:
         reports = Doctor(progress=print_progress).check_many(
             sources,

@@ -5,6 +5,10 @@ import sys
 from contextlib import ExitStack
 from subprocess import PIPE
 
+import pytest
+
+from repodoctor import UsageError
+from repodoctor.batch.cluster import dask_executor
 from tests.batch.projects import running, wait_for
 from tests.support import REPODOCTOR, write
 
@@ -14,6 +18,11 @@ ON_LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.
 def dask(program, *flags, **options):
     module = f"distributed.cli.dask_{program}"
     return running(sys.executable, "-m", module, *ON_LOOPBACK, *flags, **options)
+
+
+def test_a_wrong_address_is_named():
+    with pytest.raises(UsageError, match="not the address"), dask_executor("typo://", print):
+        pass
 
 
 def test_the_work_of_a_killed_worker_goes_to_the_other(tmp_path, gate):

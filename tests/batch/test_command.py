@@ -78,7 +78,6 @@ def test_a_stopped_batch_resumes(tmp_path, gate, stop, status):
         (b"a", ("--sandbox=typo",), "no sandbox named"),
         (b"a", ("--service=typo",), "no plugin provides"),
         (b"a", ("--timeout=soon",), "timeout is not valid"),
-        (b"a", ("--scheduler=typo://",), "not the address of a Dask scheduler"),
     ],
 )
 def test_wrong_usage_gets_one_message_and_no_report(

@@ -92,7 +92,7 @@ def test_a_report_shows_its_verdict_causes_and_times(visit):
     page.locator("summary", has_text="saves").click()
     expect(evidence).to_be_visible()
 
-    page.get_by_label("Outcome").select_option("Environment")
+    page.get_by_label("Outcome").select_option("Environmental")
     expect(page.locator(f"{OUTER} > summary > b")).to_have_text(["saves"])
     page.get_by_label("Filter").fill("CART.test")
     expect(page.locator("output")).to_have_text("Causes: 0 of 2")

@@ -14,7 +14,7 @@ from repodoctor.text import shorten
 TONES = {
     "regression": "regression",
     "unknown": "unexplained",
-    "environmental": "environment",
+    "environmental": "environmental",
     "flaky": "flaky",
 }
 """A failure's tone is its kind. These are their labels."""
@@ -83,7 +83,13 @@ def _body(report: Report, failure: Failure, limit: int) -> Iterator[Markup]:
 
 
 def _headline(failure: Failure) -> str:
-    return shorten(failure.message.strip().partition("\n")[0], 300)
+    first, _, rest = failure.message.strip().partition("\n")
+    # Such a line only announces what follows, and reads the same for many failures.
+    if first.endswith(":") and failure.expected is not None:
+        first = f"{first} expected {failure.expected[:100]}, got {(failure.actual or '')[:100]}"
+    elif first.endswith(":"):
+        first = f"{first} {rest[:200]}".rstrip()
+    return shorten(first, 300)
 
 
 def _block(text: str, limit: int) -> Markup:

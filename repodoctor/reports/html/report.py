@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from repodoctor.model.report import Report
+from repodoctor.model.report import Report, Verdict
 from repodoctor.reports import wording
 from repodoctor.reports.causes import Cause, group_by_cause
 from repodoctor.reports.html import page
@@ -43,9 +43,12 @@ def outcomes_of(report: Report) -> page.Outcomes:
     kinds = Counter(str(failure.kind) for failure in report.failures)
     # A runner's totals can count failures that it never named.
     kinds["unknown"] += max(report.failed + report.errors - len(report.failures), 0)
+    if report.verdict == Verdict.SETUP_FAILED:
+        return {}
+    labels = TONES | ({"regression": "regressions"} if kinds["regression"] > 1 else {})
     return {
         ("passed", "passed"): report.passed,
-        **{(tone, label): kinds[tone] for tone, label in TONES.items()},
+        **{(tone, label): kinds[tone] for tone, label in labels.items()},
         ("skipped", "skipped"): report.skipped,
     }
 
