@@ -85,7 +85,9 @@ def test_settings_examples_are_accepted(tmp_path, name):
     (example,) = blocks(ROOT / "docs" / name, "toml")
     write(tmp_path, {"repodoctor.toml": example})
 
-    assert repodoctor.run_tests(tmp_path, command="true").warnings == ()
+    report = repodoctor.run_tests(tmp_path, command=r"printf '1..1\nok 1\n'")
+
+    assert (report.success, report.warnings) == (True, ())
 
 
 def test_the_readme_shows_the_demo_as_it_is():

@@ -12,7 +12,8 @@ from repodoctor.text import shorten
 from repodoctor_go.transcript import CRASH_START
 
 _RECOVERED = re.compile(r" \[recovered(?:, repanicked)?\]$", re.MULTILINE)
-_STACK = re.compile(r"\n\n(?:goroutine \d+ .*|runtime stack):\n")
+_STACK = re.compile(r"\n\n?(?=(?:goroutine \d+ .*|runtime stack):\n)")
+"""pnpm drops the blank line before a stack."""
 _SIGN_OFF = re.compile(r"^(?:exit status \d+|FAIL\t.*)\n", re.MULTILINE)
 _MACHINERY = ("testing.", "runtime.", "panic", "created by testing.", "main.main", "reflect.Value.")
 _RECOVERERS = ("testing.tRunner.func1", "testing.fRunner.func1", "testing.runExample.func")
@@ -104,7 +105,7 @@ def split_crash(text: str) -> tuple[str, Crash | None]:
     # A stack overflow announces itself before its fatal error.
     start = starts[-2] if starts[1:] and text.startswith("runtime:", starts[-2]) else starts[-1]
     cause = head[start:].strip()
-    paragraphs = tuple(text[len(head) :].strip().split("\n\n"))
+    paragraphs = tuple(_STACK.sub("\n\n", text[len(head) :]).strip().split("\n\n"))
     if not (tree := _parse(cause)) or tree.data != "cause":
         return text[:start], Crash(_RECOVERED.sub("", cause), (), paragraphs)
     running = [test.split()[0] for node in tree.find_data("running") for test in node.children]

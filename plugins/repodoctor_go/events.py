@@ -21,6 +21,7 @@ _LINES = re.compile(
 _ENDINGS = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
 # These only say again what an event says.
 _REPETITIONS = ('"=== RUN ', '"=== PAUSE ', '"=== CONT ', '"--- PASS: ')
+_ERROR_MARK = '"OutputType":"error"}'
 _DECODER = json.JSONDecoder()
 _NUMBERS = (int, float)
 _BUILD_FAILURE = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
@@ -63,6 +64,8 @@ class _Reader:
                 action, package, name, elapsed, output = found[4:9]
                 seconds = float(elapsed) if elapsed else None
                 self._of_test(action, package, name, output and _text(output), seconds)
+                if output.endswith(_ERROR_MARK):
+                    self._packages[package].mark_error(name, _text(output))
             else:
                 self._unusual(found[9])
 

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from attrs import evolve, frozen
@@ -51,7 +51,7 @@ class _Note:
 
     @property
     def is_error(self) -> bool:
-        """Go prints logs and errors alike, so this goes by the source, or else by the wording."""
+        """Where logs and errors look alike, this goes by the source or the wording."""
         return not self.is_log and bool(
             _FAILS.search(self.statement) or _COMPLAINS.search(self.text)
         )
@@ -73,7 +73,8 @@ class Messages:
         notes = self._notes(text)
         return any(n.is_error or (n.statement and not n.is_log) for n in notes)
 
-    def failure(self, test: str, text: str) -> Failure:
+    def failure(self, test: str, text: str, marked: Container[str]) -> Failure:
+        """`marked` holds the first lines that Go itself calls errors."""
         text = _FRAMING.sub("", strip_ansi(text))
         failure = Failure(file=self.sources.home(self.package, test), output=tidy(text))
         if test.startswith("Example") and (outputs := _EXAMPLE.search(text)):
@@ -83,7 +84,11 @@ class Messages:
             return evolve(failure, expected=want, actual=got)
         notes = self._notes(text)
         candidates = [note for note in notes if not note.is_log] or notes
-        errors = ([note for note in candidates if note.is_error] or candidates[-1:])[:_MAX_NOTES]
+        errors = (
+            [note for note in notes if note.raw.partition("\n")[0].strip() in marked]
+            or [note for note in candidates if note.is_error]
+            or candidates[-1:]
+        )[:_MAX_NOTES]
         if not errors:
             return evolve(failure, message="The test failed, and gave no message")
         for note in errors:

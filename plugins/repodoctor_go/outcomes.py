@@ -60,8 +60,8 @@ class Outcome:
                 if self.package.summary != "PASS" or test in has_children or test not in self._open:
                     continue
                 status = Status.PASSED
-            elif test not in has_failures or self._messages.has_error(self._text(test)):
-                failure = self._messages.failure(test.name, self._text(test))
+            elif test not in has_failures or self._has_own_error(test):
+                failure = self._messages.failure(test.name, self._text(test), test.errors or ())
             elif test.name in leaves:
                 status = Status.PASSED  # The failure is its subtest's alone.
             else:
@@ -129,6 +129,9 @@ class Outcome:
             while test.last_child and test.last_child.status is Status.FAILED:
                 test = test.last_child
         return test
+
+    def _has_own_error(self, test: Test) -> bool:
+        return bool(test.errors) or self._messages.has_error(self._text(test))
 
     def _blame(self, test: Test) -> Failure:
         if self._crash:

@@ -65,6 +65,8 @@ class Test:
     printed: Printed | None = None
     last_child: Test | None = None
     """The subtest that ended last."""
+    errors: set[str] | None = None
+    """The first lines of its errors, which Go tells from its logs since 1.27."""
 
     def hear(self, text: str) -> None:
         if self.status is None or self.status is Status.FAILED:
@@ -95,6 +97,11 @@ class Package:
     is_verbose: bool = False
     hides_passes: bool = False
     """Whether it ran tests, of which the log has only the verdict."""
+
+    def mark_error(self, name: str, line: str) -> None:
+        if test := self.running.get(name):
+            test.errors = test.errors or set()
+            test.errors.add(line.strip())
 
     def start(self, name: str) -> Test:
         test = self.running[name] = Test(name, self._parent(name) if "/" in name else None)

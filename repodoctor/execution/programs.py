@@ -4,6 +4,7 @@ Nothing is run to find out, and no link is followed that a sandbox could have ma
 """
 
 import os
+import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +19,10 @@ _LIBRARIES = ("lib", "lib64", "libexec")
 _PARTS = "bin sbin lib lib64 libexec include share boot conf jmods jre release pyvenv.cfg ssl"
 _MANAGER_PARTS = "bin libexec lib shims plugins versions installs version"
 _PERSONAL_PARTS = ("lib/node_modules", "include/node", "lib/libpython*", "lib/python3*")
+_SYSTEM = tuple(map(Path, ("/usr", "/bin", "/etc")))
+_SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+_BUILD_TOOLS = "cc c++ gcc g++ clang gfortran ld make cmake ninja pkg-config git java"
+_HANDS_OVER = re.compile(r"""(?m)^\s*exec ["']?(/[^\s"'$]+)""")
 
 
 @frozen
@@ -56,23 +61,33 @@ def of_folder(folder: Path) -> Needs:
         return Needs((prefix,))
     if folder.name == "bin" and _existing(*(prefix / name for name in _LIBRARIES)):
         # A project's folder can have this shape too, so show only the usual parts.
-        return Needs(_parts(prefix, _PARTS)) | _of_base(prefix)
+        sysroots = prefix.glob("*-linux-*")
+        return Needs((*_parts(prefix, _PARTS), *sysroots)) | _of_base(prefix)
     return Needs()
 
 
 def of_program(program: Path, *, alone_too: bool) -> Needs:
-    """For a program, the links that lead to it, and a script's interpreter.
+    """For a program, the links that lead to it, and what a script starts.
 
     One that belongs to no toolchain is shown only if anyone can read it, or with `alone_too`.
     """
     needs = Needs()
     files = [*_links(program)]
-    for file in chain(files, *map(_links, _interpreter(program) if files else ())):
+    for file in chain(files, *map(_links, _started_by(program) if files else ())):
         found = of_folder(file.parent)
         if not found.paths and (alone_too or _is_public(file)):
             found = Needs((file,))
         needs |= found
     return needs
+
+
+def of_build_tools() -> Needs:
+    """The system's compilers are often links or wrappers, whose real files lie elsewhere."""
+    needs = Needs()
+    for name in _BUILD_TOOLS.split():
+        if found := shutil.which(name, path=_SYSTEM_PATH):
+            needs |= of_program(Path(found), alone_too=False)
+    return Needs(tuple(path for path in needs.paths if not is_within(path, _SYSTEM)))
 
 
 def _of_base(prefix: Path) -> Needs:
@@ -94,12 +109,15 @@ def _links(file: Path) -> Iterator[Path]:
         file = Path(os.path.normpath(folder / file.readlink()))
 
 
-def _interpreter(script: Path) -> Iterator[Path]:
+def _started_by(script: Path) -> Iterator[Path]:
+    """Its interpreter, and the program that it wraps."""
     try:
         with script.open("rb") as file:
-            words = os.fsdecode(file.readline(256)[2:]).split() if file.peek(2)[:2] == b"#!" else []
+            text = os.fsdecode(file.read(2048)) if file.read(2) == b"#!" else ""
     except OSError:
         return
+    yield from map(Path, _HANDS_OVER.findall(text))
+    words = text.partition("\n")[0].split()
     if words and Path(words[0]).name == "env":
         words = [word for word in words[1:] if not word.startswith("-") and "=" not in word]
     if words and (found := shutil.which(words[0])):

@@ -36,7 +36,10 @@ PREFIX = re.compile(
 """The label that a task runner puts before each line of a task, and the line."""
 
 _CURSOR_UP = re.compile(r"\x1b\[(\d{0,3})[AF]")
-_LINE_START = re.compile(r"\x1b\[(?:2K|[01]?G|\d{3,4}D)")
+_LINE_START = re.compile(r"\x1b\[(?:[01]?G|\d{3,4}D)")
+_ERASE_LINE = re.compile(r"\x1b\[2K|\r\x1b\[0?K")
+_ERASED = "\r\0"
+"""Unlike a bare return, this leaves the line empty even if nothing more is drawn."""
 
 
 def pieces(path: Path) -> Iterator[str]:
@@ -58,7 +61,7 @@ def cleaned(path: Path) -> Iterator[str]:
             screen = ""
             continue
         # The next piece may yet move the cursor back over the last lines of this one.
-        lines = _after_cursor_moves(screen + _LINE_START.sub("\r", piece))
+        lines = _after_cursor_moves(screen + _ERASE_LINE.sub(_ERASED, _LINE_START.sub("\r", piece)))
         screen = "".join(f"\n{line}" for line in lines[1:][-_SCREEN_LINES:])
         yield _without_redraws("\n".join(lines[:-_SCREEN_LINES]))
     yield _without_redraws(screen)
@@ -95,5 +98,6 @@ def _without_redraws(text: str) -> str:
 
 def _last_drawn(line: str) -> str:
     before, _, last = line.rstrip("\r").rpartition("\r")
+    last = last.removeprefix("\0")
     prefix = PREFIX.match(f"\n{before[:300]}")
     return f"{prefix[1]} {last}" if prefix and not last.startswith(prefix[1]) else last

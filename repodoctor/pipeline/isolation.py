@@ -149,7 +149,7 @@ def _confine(
 ) -> Confinement:
     """`writable` is the project and the home folder. `folders` go first on PATH."""
     settings = session.settings
-    needed = reduce(or_, needs, Needs())
+    needed = reduce(or_, needs, programs.of_build_tools() if is_confined(sandbox) else Needs())
     certificates = _inherited(_CERTIFICATES)
     path = list(dict.fromkeys((*folders, *_path())))
     env = {"HOME": str(writable[1]), "LANG": "C.UTF-8", **_PLAIN_OUTPUT, **certificates}

@@ -165,3 +165,16 @@ def test_an_image_that_cannot_be_had_is_named(tmp_path, site):
     assert report.verdict == "setup-failed"
     assert image in report.failures[0].message
     assert "--image" in report.failures[0].hint
+
+
+def test_a_wrapper_brings_the_toolchain_that_it_starts(tmp_path):
+    real = tmp_path / "gcc/bin/cc"
+    files = {"wrappers/cc": f'#!/bin/sh\nexec {real} "$@"', "gcc/bin/cc": "", "gcc/notes": ""}
+    write(tmp_path, files | {"gcc/lib/a": "", "gcc/x86_64-linux-gnu/lib/a": ""})
+    for program in (real, tmp_path / "wrappers/cc"):
+        program.chmod(0o755)
+
+    shown = programs.of_program(tmp_path / "wrappers/cc", alone_too=False).paths
+
+    names = {path.name for path in shown if path.is_relative_to(tmp_path / "gcc")}
+    assert names == {"bin", "lib", "x86_64-linux-gnu"}

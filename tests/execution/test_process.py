@@ -46,7 +46,7 @@ def test_a_timeout_keeps_the_output_so_far(run, sleepers):
     script = f"trap '' TERM; echo begun; {sleepers.daemon}; env -i setsid {sleepers.command}"
     outcome = run(script, timeout=1)
     assert (outcome.stopped, outcome.exit_status) == (Stop.TIMEOUT, None)
-    assert outcome.log.read_text().startswith("begun\n")
+    assert outcome.log.read_text() == "begun\n"
     assert machine.eventually(lambda: not sleepers.running())
 
 

@@ -38,7 +38,7 @@ def test_each_restriction_on_tests_is_named(name, tmp_path, own_folder, site, mo
     monkeypatch.setenv("SHOP_TOKEN", "canary-123456")
     port = site.server_port
     tests = toy.suite(
-        variable="""[ "$SHOP_TOKEN" ] || { echo 'Missing environment variable SHOP_TOKEN'; false; }""",
+        variable="""[ "$SHOP_TOKEN" ] || { echo 'SHOP_TOKEN is not set'; false; }""",
         leak='[ -z "$SHOP_TOKEN" ] || { echo "AssertionError: got $SHOP_TOKEN"; false; }',
         server=f"{python(f'''import socket; socket.create_connection(('localhost', {port}))''')}"
         f" >/dev/null || {{ echo 'redis: connect ECONNREFUSED 127.0.0.1:{port}'; false; }}",

@@ -30,14 +30,15 @@ class Unconfined:
                 yield process
             finally:
                 if process.returncode is None:
-                    _kill_descendants(process.pid)
+                    _kill_tree(process.pid)
                 strays.kill_marked(marker)
 
 
-def _kill_descendants(pid: int) -> None:
+def _kill_tree(pid: int) -> None:
+    """Parents first: one that saw its child die would report a failed test."""
     import psutil
 
     with suppress(psutil.Error):
-        for process in psutil.Process(pid).children(recursive=True):
+        for process in [leader := psutil.Process(pid), *leader.children(recursive=True)]:
             with suppress(psutil.Error):
                 process.kill()

@@ -194,7 +194,7 @@ def test_a_log_that_starts_within_a_run_is_unfinished(read, mark):
 
 def test_memory_does_not_follow_the_size_of_the_output(read):
     text = MIXED.replace(
-        "\n\nthread 'tests::white", "\nchatter" * 100_000 + "\nthread 'tests::white"
+        "\n\nthread 'tests::white", "\nchatter" * 1_000_000 + "\nthread 'tests::white"
     )
     expected = read(MIXED).cases
     tracemalloc.start()

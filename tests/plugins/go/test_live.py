@@ -69,9 +69,9 @@ def test_a_failure_has_its_own_message_and_place(traps):
     logged = failure(traps, "TestLogsFirst")
 
     assert (logged.file, logged.line) == ("plain/plain_test.go", 19)
-    assert logged.message == "got 1, want 2\nsecond line"
+    assert logged.message == "plain_test.go:19: got 1, want 2\nsecond line"
     assert logged.kind == "regression"
-    assert failure(traps, "TestParallel/right").message == "right went wrong"
+    assert failure(traps, "TestParallel/right").message.endswith(": right went wrong")
     assert (failure(traps, "Example").expected, failure(traps, "Example").actual) == ("one", "two")
 
 
@@ -146,3 +146,18 @@ def test_a_hang_is_named_and_earlier_results_are_kept(tmp_path):
     assert report.verdict == Verdict.INCOMPLETE
     assert report.passed == 1
     assert "timed out" in failure(report, "TestHangs").message
+
+
+def test_a_log_that_sounds_like_an_error_is_not_the_message(tmp_path):
+    test = source(
+        "app",
+        "func TestOne(t *testing.T) {",
+        "say, complain := t.Log, t.Error",
+        'say("dial failed: connection refused")',
+        'complain("seven")',
+        'say("cleaning up")',
+        "}",
+    )
+    report = run_tests(write(tmp_path, MODULE | {"a_test.go": test}))
+
+    assert report.failures[0].message == "a_test.go:6: seven"
