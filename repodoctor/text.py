@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Any
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-~])")
-_COMPLAINT = re.compile(r"(?i)error\b|\bERR[!_]|fatal|panic|failed|not found|cannot|could not|×")
+_COMPLAINT = re.compile(
+    r"(?i)error\b|\bERR[!_]|fatal|panic|failed|not found|cannot|could not|missing|×"
+)
+_ASIDE = re.compile(r"(?i)warn|\busage:")
 _BATCH_BYTES = 64 * 1024
 
 
@@ -26,7 +29,7 @@ def shorten(text: str, limit: int) -> str:
 def headline(text: str) -> str:
     """Pick the line of a tool's output that best says what went wrong."""
     filled = [line.strip() for line in text.splitlines() if line.strip()]
-    complaints = [line for line in filled if _COMPLAINT.search(line) and "warn" not in line.lower()]
+    complaints = [line for line in filled if _COMPLAINT.search(line) and not _ASIDE.search(line)]
     # Tools often announce an error, in a word or two, before they explain it.
     telling = [line for line in complaints if len(line.split()) > 4]
     return (telling or complaints or filled[-1:] or [""])[0]

@@ -11,6 +11,8 @@ _HEADING = re.compile(
     rf"|Running (?:`(?:.* )?)?(?P<bare>{_BINARY})(?: .*|`)?"
     r"|Doc-tests (?P<crate>[\w-]+))"
 )
+_EXITED = re.compile(r"(test \S+ \.\.\. )( +(?:Running|Doc-tests) .*)")
+"""A test that exits with 0 leaves its line open, and cargo goes on to the next binary."""
 _ERROR = re.compile(r"error(?:\[\w+\])?: ")
 _ERROR_GOES_ON = re.compile(r"$|[\s\d|]|\.\.\.|Caused by:|note: |help: ")
 _CARGO_STATUS = re.compile(r" {0,9}(?:Compiling|Finished|Checking|Download\w+|Fresh|Building) ")
@@ -39,6 +41,9 @@ class Transcript:
         return [str(error).rstrip() for error in self._errors]
 
     def feed(self, line: str, number: int = 0) -> None:
+        if line.startswith("test ") and (exited := _EXITED.fullmatch(line[:_MAX_HEADING])):
+            self.feed(exited[1], number)
+            line = exited[2]
         reader = self.reader
         if not (reader and reader.blocks) and self._read_cargo(line, number):
             return

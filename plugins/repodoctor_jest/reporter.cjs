@@ -6,6 +6,9 @@ const events = require('./events.cjs');
 const STATUSES = { passed: 'passed', failed: 'failed' };
 const COLOUR = /\x1b\[[0-9;]*m/g;
 const CODE_FRAME = /^ *>? *\d* \|.*\n/gm;
+// Jest turns a failure of node:assert into text.
+const NODE_ASSERTION =
+  /^Expected value to (?!not)[a-z ]*equal(?: to)?:\n +(?<a>"?)(?<expected>.*)\k<a>\nReceived:\n +(?<b>"?)(?<actual>.*)\k<b>$/m;
 
 function identifierFor({ context }) {
   const { displayName } = context.config;
@@ -19,12 +22,15 @@ function titlesOf({ ancestorTitles, title }) {
 function describe(text, error) {
   const trace = text.replace(COLOUR, '');
   const [message] = trace.split(/\n +at /, 1);
+  const { expected, actual } = NODE_ASSERTION.exec(message)?.groups ?? {};
   // `pass` is true for a negated matcher.
   const compared = error?.matcherResult ?? error ?? {};
   const isEquality = !compared.pass && /^(?:to(?:Be|Equal|StrictEqual|MatchObject)|AssertionError|)$/.test(compared.name ?? '');
   return {
     message: message.trim(),
     details: trace + events.causesOf(error),
+    expected,
+    actual,
     ...(isEquality && events.comparisonOf(compared)),
   };
 }
@@ -62,7 +68,8 @@ function describeFileError({ testExecError: error, failureMessage }) {
 function skipUnselected(test) {
   const { testRunner } = test.context.config;
   if (!testRunner.includes('jest-circus')) return;
-  const run = require(testRunner);
+  const runner = require(testRunner);
+  const run = runner.default ?? runner;
   const identify = identifierFor(test);
   const visit = (block, titles) => {
     for (const child of block.children) {
@@ -72,7 +79,7 @@ function skipUnselected(test) {
   };
   const cached = require.cache[require.resolve(testRunner)];
   cached.exports = (globalConfig, config, environment, ...rest) => {
-    cached.exports = run;
+    cached.exports = runner;
     const { handleTestEvent } = environment;
     environment.handleTestEvent = (event, state) => {
       if (event.name === 'run_start') visit(state.rootDescribeBlock, []);

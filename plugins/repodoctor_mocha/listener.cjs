@@ -20,12 +20,14 @@ function listen(runner) {
   let current;
 
   function identityOf(test) {
-    // Each retry is a clone of the test that ran last.
-    if (!identities.has(test)) {
+    // A parallel run sends a new copy of the test with each event.
+    const key = test.__mocha_id__ ?? test;
+    if (!identities.has(key)) {
+      // Each retry is a clone of the test that ran last.
       const isRetry = current && test.currentRetry?.() > 0 && test.title === current.title;
-      identities.set(test, isRetry ? identityOf(current) : identify(test.file, titlesOf(test)));
+      identities.set(key, isRetry ? identityOf(current) : identify(test.file, titlesOf(test)));
     }
-    return identities.get(test);
+    return identities.get(key);
   }
 
   function report(test, status, error) {

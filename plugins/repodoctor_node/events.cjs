@@ -161,6 +161,7 @@ module.exports = {
   identifier,
   isRerun: selectedTests.length > 0,
   mayHoldWanted,
+  name: selection.name,
   narrow,
   pattern: selection.pattern,
   selectedPath,

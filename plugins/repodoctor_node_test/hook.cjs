@@ -19,6 +19,7 @@ const ended = new Set();
 const blamed = new Set();
 let root;
 let crash;
+let ending;
 
 const kindOf = (test) => test.constructor.name;
 const isTest = (test) => kindOf(test) === 'Test' && Boolean(test.parent);
@@ -124,11 +125,16 @@ function exit(status) {
 function watch(prototype) {
   const { run, postRun, report } = prototype;
   prototype.run = function (...args) {
+    // Node starts the next test from within the last one's `postRun`.
+    if (ending) end(ending);
     start(this);
     return run.apply(this, args);
   };
   prototype.postRun = function (...args) {
+    const outer = ending;
+    ending = this;
     postRun.apply(this, args);
+    ending = outer;
     end(this);
   };
   prototype.report = function (...args) {

@@ -57,10 +57,16 @@ class _Run:
             case "warning":
                 self.warnings.setdefault(event["text"], {})[event["name"]] = None
             case "stop":
-                self.stop_reason = self.stop_reason or event["reason"]
+                self._stop(event["reason"])
             case "end":
                 self.ended = True
         self.missing_modules.update(_MISSING_MODULE.findall(event.get("reason", ""))[:1])
+
+    def _stop(self, reason: str) -> None:
+        self.stop_reason = self.stop_reason or reason
+        for position in self.running.values():
+            case = self.cases[position]
+            self.cases[position] = evolve(case, failure=case.failure or Failure(message=reason))
 
     def _position(self, event: dict[str, Any]) -> int:
         if (name := event["name"]) not in self.running:
@@ -138,7 +144,7 @@ def _endings(run: _Run) -> list[Failure]:
                 scope=Scope.FILE, name=file, file=file, message=message, output=tail(output.log)
             )
         ]
-    if run.stop_reason:
+    if run.stop_reason and not run.running:
         message = f"The runner stopped early: {run.stop_reason}"
         return [Failure(scope=Scope.RUN, name=str(output.command), message=message)]
     if output.exit_status == 1 and (low := _LOW_COVERAGE.search(tail(output.log, 20_000))):

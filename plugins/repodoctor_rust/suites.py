@@ -30,7 +30,8 @@ _UNSTABLE_FEATURE = re.compile(r"nightly|unstable")
 def find_suites(project: Project) -> list[Suite]:
     workspaces = find_workspaces(project)
     declared = declared_tests(project) if workspaces else []
-    return [suite for workspace in workspaces for suite in _suites(project, workspace, declared)]
+    suites = (suite for workspace in workspaces for suite in _suites(project, workspace, declared))
+    return [_as_built_before(project, suite) for suite in suites]
 
 
 def own_suite(project: Project, invocation: Invocation) -> Suite:
@@ -38,7 +39,15 @@ def own_suite(project: Project, invocation: Invocation) -> Suite:
     manifest = "".join(values(invocation.options, "--manifest-path")[:1])
     workspace = read_workspace(project, join(".", posixpath.dirname(manifest)))
     env = {"RUSTUP_TOOLCHAIN": invocation.toolchain} if invocation.toolchain else {}
-    return evolve(_suite(workspace, invocation), directory=".", env=env)
+    return _as_built_before(project, evolve(_suite(workspace, invocation), directory=".", env=env))
+
+
+def _as_built_before(project: Project, suite: Suite) -> Suite:
+    """Under `CI=true` cargo turns incremental builds off, and would redo the user's own."""
+    is_incremental = any(project.root.joinpath(suite.directory).glob("target/debug/incremental/*"))
+    if is_incremental and "--release" not in suite.argv:
+        return evolve(suite, env={"CARGO_INCREMENTAL": "1", **suite.env})
+    return suite
 
 
 def _suites(project: Project, workspace: Workspace, everything: list[Declared]) -> list[Suite]:

@@ -6,6 +6,7 @@ const { fileURLToPath } = require('url');
 const events = require('./events.cjs');
 
 const FRAME = /(?:\(|at )((?:file:\/\/)?\/.+?):\d+:\d+\)?$/;
+const MAKES_SUBTESTS = /\.test\s*\(/;
 const EQUALITY = /^(?:deep)?(?:loose)?equal$/i;
 
 const identify = events.identifier();
@@ -27,8 +28,10 @@ function describe({ name, operator, expected, actual, error }) {
 
 function watch(test, file, titles) {
   const identity = identify(file, titles);
-  // Any test may hold an assertion of the wanted name.
-  if (!events.wantsTest(identity) && !events.mayHoldWanted(identity, true)) {
+  // The wanted name may be that of a subtest or an assertion.
+  const source = String(test._cb);
+  const mayHold = MAKES_SUBTESTS.test(source) || source.includes(events.name ?? '');
+  if (!events.wantsTest(identity) && !events.mayHoldWanted(identity, mayHold)) {
     test._skip = true;
     return;
   }

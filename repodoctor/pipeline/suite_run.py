@@ -50,7 +50,8 @@ class SuiteRun:
 
     def add(self, results: Results) -> None:
         self.cases += results.cases
-        self.errors += results.errors
+        known = set(self.errors)  # A runner that is started again meets its broken files again.
+        self.errors += (error for error in results.errors if error not in known)
         self.warnings += results.warnings
         self.finished &= results.finished
 

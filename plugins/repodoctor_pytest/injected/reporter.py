@@ -102,12 +102,12 @@ class _Reporter:
                 report.repodoctor = channel.encode(_describe_loading(error, _path(collector)))
 
     def pytest_collectreport(self, report: Any) -> None:
-        if report.passed or ORDERS["resumed"]:
+        if report.passed:
             return
         file = self._file(report.nodeid)
         if report.failed:
             _report_broken_file(file, _failure(report))
-        elif not ORDERS["name"] and not ORDERS["tests"]:
+        elif not (ORDERS["name"] or ORDERS["tests"] or ORDERS["resumed"]):
             reason = _skip_reason(report)
             channel.emit("finish", name=report.nodeid, file=file, status="skipped", reason=reason)
 

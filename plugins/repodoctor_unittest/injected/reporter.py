@@ -89,7 +89,8 @@ class _Listener:
         vars(self._result).update(theirs)
 
     def startTest(self, test: Any) -> None:
-        channel.emit("start", **_identity(test))
+        if not _is_unloaded(test):
+            channel.emit("start", **_identity(test))
         self._started = perf_counter()
 
     def stopTest(self, test: Any) -> None:

@@ -194,9 +194,11 @@ def test_the_build_and_the_colours_are_those_of_a_plain_cargo_test(crate):
     """
     test = '#[test] fn t() { assert!(std::env::var_os("NO_COLOR").is_none()); }'
     root = crate({"src/lib.rs": test, "build.rs": script})
+    subprocess.run(["cargo", "test", "--no-run"], cwd=root, check=True)
+    built = {path: path.stat().st_mtime_ns for path in root.glob("target/**/app-*")}
+
     assert repodoctor.run_tests(root).success
-    again = subprocess.run(["cargo", "test"], cwd=root, capture_output=True, text=True, check=True)
-    assert "Compiling" not in again.stderr
+    assert built == {path: path.stat().st_mtime_ns for path in root.glob("target/**/app-*")}
 
 
 def test_harnesses_of_a_targets_own_get_none_of_our_flags(crate):

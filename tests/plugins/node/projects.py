@@ -1,6 +1,6 @@
 """Projects with real runners, each installed once in a session.
 
-One major version of each is tested. ALL_MAJORS=1 adds the others, some of which need Node 22.
+One major version of each is tested. ALL_MAJORS=1 adds the others.
 """
 
 import os
@@ -13,10 +13,10 @@ from repodoctor import Doctor
 from tests.support import write
 
 _MAJORS = {
-    "vitest": (4, 5, 3),
+    "vitest": (5, 4, 3),
     "jest": (30, 29, 28),
     "mocha": (12, 11, 10),
-    "ava": (6, 8, 7, 3),
+    "ava": (8, 7, 6, 3),
     "tap": (16, 21),
     "tape": (5, 4),
 }

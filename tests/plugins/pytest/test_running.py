@@ -66,7 +66,7 @@ TRAPS = {
     """,
     "documented.py": 'def add():\n    """\n    >>> 1 + 1\n    3\n    """\n',
     "test_import.py": "import os\nimport nowhere\n",
-    "test_syntax.py": "\n\ndef test_a(:\n",
+    "test_syntax.py": "import os\n\ndef test_a(:\n",
     "test_exits.py": "import sys\nsys.exit(0)\n",
     "test_optional.py": "import pytest\npytest.importorskip('numpy')\n",
     "a/test_same.py": "def test_a(): pass\n",
@@ -96,7 +96,7 @@ def test_traps(run, tmp_path, monkeypatch, packages, command):
     monkeypatch.setenv("AAA_PRIVATE", "plain-words")
     report = run(TRAPS, packages, command=command)
 
-    assert counts(report)[:3] == (6, 12, 2)
+    assert counts(report)[:3] == (6, 12, 2 if command else 3)  # As pytest counts them.
     broken = {(f.file, f.line) for f in report.failures if f.scope == Scope.FILE}
     assert broken == {
         ("test_import.py", 2),
@@ -191,7 +191,7 @@ def test_plugins_that_retry_and_workers_that_die(run):
         @pytest.mark.xdist_group("g")
         def test_grouped(): pass
     """
-    command = "pytest -n 1 --dist loadgroup"
+    command = "pytest -n 1 --dist loadgroup -p no:randomly"
     report = run({"test_it.py": source}, ("pytest==9.*", *PLUGINS), command=command)
 
     assert statuses(report) == {

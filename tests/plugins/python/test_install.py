@@ -10,7 +10,9 @@ from uv import find_uv_bin
 import repodoctor
 from tests.support import commit, counts, git, write
 
-APPLICATION = '[project]\nname = "app"\nversion = "1"\ndependencies = {}\n'
+APPLICATION = (
+    '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.9"\ndependencies = {}\n'
+)
 
 
 def expecting(version, module="tiny"):

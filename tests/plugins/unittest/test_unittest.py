@@ -152,7 +152,7 @@ def test_a_script_with_a_runner_of_its_own(tmp_path, shared_folder):
 
 @pytest.mark.parametrize("command", [None, "python manage.py test --parallel 2"])
 def test_django(tmp_path, shared_folder, command):
-    root = project(tmp_path, shared_folder, DJANGO, "django==5.2.*", "tblib")
+    root = project(tmp_path, shared_folder, DJANGO, "django==6.*", "tblib")
     report = run_tests(root, command=command)
 
     assert counts(report) == (1, 1, 0, 0)
@@ -165,6 +165,6 @@ def test_django(tmp_path, shared_folder, command):
 
 def test_settings_that_do_not_load_are_one_error(tmp_path, shared_folder):
     files = {**DJANGO, "settings.py": "import os\nos.environ['DATABASE_URL']"}
-    report = run_tests(project(tmp_path, shared_folder, files, "django==5.2.*", "tblib"))
+    report = run_tests(project(tmp_path, shared_folder, files, "django==6.*", "tblib"))
 
     assert [error.message for error in report.failures] == ["KeyError: 'DATABASE_URL'"]
