@@ -85,6 +85,7 @@ function awaitFirstInstance({ prototype }) {
   }
 }
 
+events.traceFetch();
 const loaded = Object.keys(require.cache);
 if (!loaded.some((file) => /mocha\/lib\/nodejs\/worker\.c?js$/.test(file))) {
   awaitFirstInstance(require(loaded.find((file) => /\/lib\/mocha\.c?js$/.test(file))));

@@ -138,6 +138,20 @@ function combine(failures) {
   return { ...failures[0], details: failures.map(({ details }) => details).join('\n\n') };
 }
 
+/** Node 26 rejects a failed `fetch` with an empty stack, which would leave its failure no line. */
+function traceFetch() {
+  const original = globalThis.fetch;
+  if (!String(original).includes('internal/deps/undici')) return;
+  globalThis.fetch = async function fetch(input, init = undefined) {
+    try {
+      return await original(input, init);
+    } catch (error) {
+      if (error?.stack === 'TypeError: fetch failed') Error.captureStackTrace(error, fetch);
+      throw error;
+    }
+  };
+}
+
 const { setTimeout } = globalThis;
 const exit = process.exit.bind(process);
 
@@ -166,6 +180,7 @@ module.exports = {
   pattern: selection.pattern,
   selectedPath,
   stopPreloading,
+  traceFetch,
   wantsFile,
   wantsTest,
 };

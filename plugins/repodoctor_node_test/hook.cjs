@@ -150,6 +150,7 @@ const finder = createHook({
     root = resource;
     finder.disable();
     watch(Object.getPrototypeOf(root));
+    events.traceFetch();
     events.emit('begin');
     process.on('exit', exit);
   },

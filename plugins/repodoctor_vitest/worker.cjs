@@ -22,5 +22,6 @@ function skipUnselected({ config, filepath }) {
 
 module.exports = (vitest, worker) => {
   reportAtOnce(vitest);
+  events.traceFetch();
   if (events.isRerun) skipUnselected(worker);
 };
