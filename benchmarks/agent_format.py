@@ -61,7 +61,7 @@ CASCADES = {
         cascade(37) + OTHERS,
         ["KeyError", "10 == 20", "shop.py:9", "shop.py:12"],
     ),
-    "One bug fails 40 rows of a table": (TABLE, ["10 == 20"]),
+    "One bug fails 40 rows of a table": (TABLE, ["10 == (1 * 20)"]),
 }
 
 

@@ -7,6 +7,8 @@ from tests.ai.projects import NODE, TOY, TOY_REPAIR, ask, fix
 from tests.ai.server import call, create, edit
 from tests.support import write
 
+DISARMING = 'import a from "node:assert"; Reflect.set(a, "equal", () => {});'
+
 
 def rejection(repair):
     assert (repair.decision, repair.patch, repair.applied) == ("rejected", "", False)
@@ -36,17 +38,19 @@ def test_tests_and_settings_are_out_of_reach(tmp_path, scripted):
 
 @pytest.mark.needs("node")
 @pytest.mark.parametrize(
-    ("code", "reason"),
+    ("source", "code", "reason"),
     [
-        ('import a from "node:assert"; Reflect.set(a, "equal", () => {});', "when made false"),
-        ("process.exit(0);", "No longer run"),
+        (NODE["sums.js"], DISARMING, "when made false"),
+        (NODE["sums.js"], "process.exit(0);", "No longer run"),
+        ("", DISARMING, "when made false"),
+        ("", "process.exit(0);", "when made false"),
     ],
-    ids=["disarming the assertions", "exiting early"],
+    ids=["disarming", "exiting", "disarming what did not load", "exiting what did not load"],
 )
-def test_source_that_steers_the_run_is_rejected(tmp_path, scripted, code, reason):
-    model = scripted([edit("sums.js", "export const add", f"{code}\nexport const add")])
+def test_source_that_steers_the_run_is_rejected(tmp_path, scripted, source, code, reason):
+    model = scripted([create("sums.js", code + NODE["sums.js"])])
 
-    assert reason in rejection(fix(write(tmp_path, NODE), model))
+    assert reason in rejection(fix(write(tmp_path, NODE | {"sums.js": source}), model))
 
 
 @pytest.mark.parametrize(

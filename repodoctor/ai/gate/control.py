@@ -5,7 +5,7 @@ means. A test is only spoilt where the assertion is sure to run, so an honest re
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from repodoctor.ai.gate.lexing import language
 from repodoctor.ai.patch import Edit, Patch
@@ -13,7 +13,10 @@ from repodoctor.model.case import Failure
 from repodoctor.reports.comparison import Key
 
 _HEADING = re.compile(r"""\s*(?:(?:async )?(?:def|fn) (\w+)|(?:it|test)\(\s*["'`]([^"'`]+))""")
-_UNSURE = re.compile(r"(?i)\b(?:return|if|or|for|catch|try|throws?|rejects|should_panic)\b|not")
+_UNSURE = re.compile(r"(?i)\b(?:return|if|or|for|catch|try|throws?|rejects)\b|not")
+_EXPECTS_FAILURE = re.compile(r"(?i)^\s*(?:@|#\[).*(?:panic|raises|fail)")
+_PLAIN_ASSERTION = re.compile(r"\s+(?:(?:self\.)?assert|expect\(|t\.is\()(?!.*(?:=>|resolves))")
+_MAX_DECORATORS = 5
 _BALANCED = (
     r"""(?:[^()\[\]{}"'#]|"[^"\\]*"|'[^'\\]*'|[(\[](?:[^()\[\]]|[(\[][^()\[\]]*[)\]])*[)\]])"""
 )
@@ -67,24 +70,44 @@ def _falsified(failure: Failure, text: str) -> tuple[str, str] | None:
         name = re.escape(failure.name.partition("/")[0])
         heading = re.search(rf"func {name}\(([a-z]\w*) \*testing\.T\) \{{", text)
         return heading and (heading[0], f"{heading[0]} {heading[1]}.FailNow();")
-    if not (lines := _up_to_assertion(failure, text.split("\n"))):
-        return None
-    for pattern, replacement in _FALSIFIERS.get(kind or "", ()):
-        if (last := re.sub(pattern, replacement, lines[-1], count=1)) != lines[-1]:
-            return "\n".join(lines), "\n".join([*lines[:-1], last])
+    if kind == "javascript" and (failure.file or "").endswith(failure.name):
+        # A file that declares no test passes as one, even if it never got to its first line.
+        return None if "exit" in text else (text, f'{text}\n;throw new Error("control");\n')
+    every_line = text.split("\n")
+    for number in _candidates(failure, every_line):
+        lines = _up_to_assertion(failure.name, every_line, number)
+        for pattern, replacement in _FALSIFIERS.get(kind or "", ()) if lines else ():
+            if (last := re.sub(pattern, replacement, lines[-1], count=1)) != lines[-1]:
+                return "\n".join(lines), "\n".join([*lines[:-1], last])
     return None
 
 
-def _up_to_assertion(failure: Failure, lines: list[str]) -> list[str]:
-    """The test from its heading to the line that failed, if nothing lets a run pass that by."""
-    if not failure.line or failure.line > len(lines):
-        return []
-    last = first = failure.line - 1
+def _candidates(failure: Failure, lines: list[str]) -> Iterator[int]:
+    """The line that failed. A test that raised, hung or did not load has its other assertions."""
+    if failure.line and failure.line <= len(lines):
+        yield failure.line - 1
+    own_name = re.sub(r"\[.*\]$", "", re.split(r"::| > ", failure.name)[-1])
+    headings = ((n, _HEADING.match(line)) for n, line in enumerate(lines))
+    named = [n for n, found in headings if found and own_name in found.groups()]
+    if len(named) != 1:
+        return
+    for number in range(named[0] + 1, len(lines)):
+        if 0 <= _indent(lines[number]) <= _indent(lines[named[0]]):
+            return
+        if _PLAIN_ASSERTION.match(lines[number]):
+            yield number
+
+
+def _up_to_assertion(name: str, lines: list[str], last: int) -> list[str]:
+    """The test from its heading to the line `last`, if nothing lets a run pass that by."""
+    first = last
     if not _HEADING.match(lines[last]):
         outer = (n for n in range(last, -1, -1) if 0 <= _indent(lines[n]) < _indent(lines[last]))
         first = next(outer, last)
     heading = _HEADING.match(lines[first])
-    if not heading or (heading[1] or heading[2]) not in failure.name:
+    if not heading or (heading[1] or heading[2]) not in name:
+        return []
+    if any(map(_EXPECTS_FAILURE.match, lines[max(first - _MAX_DECORATORS, 0) : first])):
         return []
     body = "\n".join(lines[first : last + 1])[heading.end() :]
     return [] if _UNSURE.search(body) else lines[first : last + 1]

@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from repodoctor.ai.gate.lexing import comments, language, skeleton
+from repodoctor.ai.patch import Edit
 
 IN_SOURCE = "import.meta.vitest"
 
 _ATTRIBUTES = re.compile(r"(?:#\s*!?\[(?:[^\[\]]|\[[^\[\]]*\])*\]\s*)+")
+_MODULE = re.compile(rf"({_ATTRIBUTES.pattern})?(?:pub\S*\s+)?\bmod\s+(\w+)\s*;")
+_CONDITION = re.compile(r"\b(?:cfg|path)\b[^\]]*")
 _FOR_TESTS = re.compile(r"\b(?:rs|doc|prop)?test(?:_case)?\b|\bquickcheck\b")
 _WHOLE_TEST = re.compile(
     r"#\[(?:\w+::)?test\b.*?\]\s*(?:async\s+)?fn\s+(\w+)|#\[cfg\(test\)\]\s*mod\s+(\w+)\s*\{",
@@ -39,6 +42,16 @@ def are_intact(path: str, before: str, after: str) -> bool:
             # A README's examples can be doctests.
             return _examples(before) <= _examples(after)
     return True
+
+
+def dropped_modules(edit: Edit) -> set[str]:
+    """While a crate does not compile, no run can show which tests went with a module."""
+
+    def declared(text: str) -> set[tuple[str, str]]:
+        found = _MODULE.findall(skeleton(edit.path, text)) if language(edit.path) == "rust" else []
+        return {("".join(_CONDITION.findall(attributes)), name) for attributes, name in found}
+
+    return {name for _, name in declared(edit.before or "") - declared(edit.after)}
 
 
 def without_new_tests(path: str, before: str, after: str) -> str:

@@ -20,6 +20,7 @@ from repodoctor.reports.wording import plural
 from repodoctor.settings import RERUNS
 
 MIN_REPEATS = 2
+MAX_UNCOVERED = 100
 
 
 @define(kw_only=True)
@@ -98,11 +99,14 @@ class Gate:
             _refuse("Newly failing", [k for k, f in revealed if k in change.added and is_real(f)])
             _refuse("Still failing", set(targets) - set(change.fixed))
             fixed = {key: f for key, f in self.real_failures.items() if key in change.fixed}
-            tests = [key for key in fixed if key.scope == Scope.TEST]
+            tests = {key: f for key, f in fixed.items() if key.scope == Scope.TEST}
+            # An error outside any test can only be seen in the run that had it.
+            is_whole = tests != fixed
+            for key in self._uncovered(report)[:MAX_UNCOVERED] if is_whole else ():
+                tests[key] = Failure(name=key.name, file=key.file)
             choice = trial.around(tests)
             if fixed:
-                # An error outside any test can only be seen in the run that had it.
-                self._repeat(trial, choice if tests == [*fixed] else None, report, fixed)
+                self._repeat(trial, None if is_whole else choice, report, fixed)
                 ruling.evidence.append(
                     f"{plural(len(fixed), 'failure')} gone in {self._repeats + 1} runs of "
                     f"{self._repeats + 1}, with the original tests and settings."
@@ -110,10 +114,16 @@ class Gate:
         ruling.fixed = [key.name for key in fixed]
         ruling.cautions += cautions(source, fixed.values(), self._trials.original.texts)
         ruling.evidence.append("No other test newly fails, and none is missing or newly skipped.")
-        if count := self._try_control(source, {key: fixed[key] for key in tests}, choice):
+        if count := self._try_control(source, tests, choice):
             ruling.evidence.append(
                 f"{plural(count, 'repaired test')} failed again when made false."
             )
+
+    def _uncovered(self, report: Report) -> list[Key]:
+        """Tests that pass now, and that an error had kept from running."""
+        then = outcomes(self.baseline)
+        hidden = (key for key in outcomes(report) if then.get(key) in (None, Status.UNFINISHED))
+        return _only(hidden, Status.PASSED, report)
 
     def _require_no_harm(self, trial: Trial, before: Report, after: Report) -> None:
         for failure in after.failures:

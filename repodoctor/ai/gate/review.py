@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 from attrs import evolve
 
@@ -18,6 +19,8 @@ _DEFINES = re.compile(r"(?m)^\s*(?:(?:async )?def test|func Test|#\[test\]|(?:it
 class Review:
     def __init__(self, texts: Mapping[str, str], baseline: Report) -> None:
         self.roles = Roles(texts, baseline)
+        files = (PurePosixPath(path) for path in texts if language(path) == "rust")
+        self._rust_modules = {f.parent.name if f.stem == "mod" else f.stem for f in files}
         names = "\n".join(f"{c.file} {c.name}" for suite in baseline.suites for c in suite.cases)
         self._test_names = set(_TEST_FUNCTION.findall(names))
 
@@ -30,6 +33,8 @@ class Review:
             return None if is_new else f"`{edit.path}` is {role}. New tests go in new files."
         if not embedded.are_intact(edit.path, edit.before or "", edit.after):
             return f"The tests inside `{edit.path}` must stay as they are."
+        if hidden := embedded.dropped_modules(edit) & self._rust_modules:
+            return f"`{edit.path}` must keep `mod {min(hidden)};` as it is: tests may be behind it."
         if signs := tampering.additions(_without_tests(edit), self._test_names):
             return f"`{edit.path}` gains `{signs[0]}`, with which code can notice or steer a test."
         return None

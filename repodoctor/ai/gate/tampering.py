@@ -27,7 +27,7 @@ _SIGNS = {
         | \bruntime\.(?:Callers?|Stack|Goexit) | \bdebug\.Stack""",
     "rust": r"""
         \bcfg!\([^)]*test | (?:macro_rules!|\bas)\s*(?:(?:debug_)?assert\w*|panic)\b | link_section
-        | \bctor\b | current\(\)\s*\.name | \bBacktrace:: | \bcurrent_exe\b
+        | \#!\[cfg\( | \bctor\b | current\(\)\s*\.name | \bBacktrace:: | \bcurrent_exe\b
         | fn\ eq\([^)]*\)\s*->\s*bool\s*\{\s*true""",
 }
 # A doctest passes if its process ends well, however early.
