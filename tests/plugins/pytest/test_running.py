@@ -132,7 +132,7 @@ def test_tests_after_a_crash_still_run(run, ending):
 
     assert report.verdict == Verdict.INCOMPLETE
     assert counts(report) == (2, 0, 0, 2)
-    assert "while running test_it.py::test_b" in failure(report, "test_b").message
+    assert "while running test_it.py::test_b" in failure(report, "::test_b").message
 
 
 def test_a_file_that_kills_the_process_hides_no_other(run):
@@ -188,18 +188,25 @@ def test_plugins_that_retry_and_workers_that_die(run):
             tries.append(1)
             assert len(tries) > 1
         def test_dies(): os._exit(1)
-        @pytest.mark.xdist_group("g")
-        def test_grouped(): pass
+        def test_later(): pass
     """
-    command = "pytest -n 1 --dist loadgroup -p no:randomly"
+    command = "pytest -n 1 -p no:randomly"
     report = run({"test_it.py": source}, ("pytest==9.*", *PLUGINS), command=command)
 
     assert statuses(report) == {
         "test_it.py::test_again": Status.PASSED,
         "test_it.py::test_dies": Status.FAILED,
-        "test_it.py::test_grouped": Status.PASSED,
+        "test_it.py::test_later": Status.PASSED,
     }
     assert "test_again" in report.warnings[0]
+
+
+def test_a_group_of_xdist_is_no_part_of_a_name(run):
+    source = "import pytest\n@pytest.mark.xdist_group('g')\ndef test_grouped(): pass"
+    command = "pytest -n 1 --dist loadgroup"
+    report = run({"test_it.py": source}, ("pytest==9.*", *PLUGINS), command=command)
+
+    assert statuses(report) == {"test_it.py::test_grouped": Status.PASSED}
 
 
 def test_inner_runs_of_pytest_are_left_alone(run):
