@@ -104,6 +104,7 @@ class Workroom:
             return Repair(
                 decision=Decision.REJECTED,
                 objections=tuple(ruling.objections if ruling else ["Nothing was changed."]),
+                cautions=tuple(ruling.cautions if ruling else ()),
                 reports=(self._gate.baseline,),
             )
         return Repair(

@@ -1,5 +1,6 @@
 """`mcp`: the server on standard input and output."""
 
+import signal
 from pathlib import Path
 
 from repodoctor import settings
@@ -10,5 +11,16 @@ def serve(options: settings.Options) -> None:
     require_extra("mcp", "mcp")
     settings.load(options)
     from repodoctor.mcp.server import build_server
+    from repodoctor.mcp.worker import Worker
 
-    build_server(Path.cwd(), options).run()
+    worker = Worker()
+
+    def end(number: int, _: object) -> None:
+        """The SDK would wait for its input to close, and the tests would outlive a plain kill."""
+        signal.signal(number, signal.SIG_DFL)
+        worker.stop()
+        signal.raise_signal(number)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, end)
+    build_server(Path.cwd(), options, worker).run()

@@ -31,11 +31,11 @@ def _text(description: str) -> Any:
 
 
 class Tools:
-    def __init__(self, root: Path, options: Options) -> None:
+    def __init__(self, root: Path, options: Options, worker: Worker) -> None:
         self._root = root.resolve()
         self._options = options
         self._memory = Memory()
-        self._worker = Worker()
+        self._worker = worker
 
     async def run_tests(
         self,
@@ -129,14 +129,14 @@ class _StrictServer(MCPServer[Any]):
         return await super().call_tool(name, arguments, context)
 
 
-def build_server(root: Path, options: Options) -> MCPServer[Any]:
+def build_server(root: Path, options: Options, worker: Worker) -> MCPServer[Any]:
     server = _StrictServer(
         "repodoctor",
         version=version("repodoctor-triage"),
         instructions="Use run_tests in place of the project's own test command.",
         log_level="WARNING",
     )
-    tools = Tools(root, options)
+    tools = Tools(root, options, worker)
     server.add_tool(tools.run_tests)
     server.add_tool(tools.check_against_base)
     server.add_tool(

@@ -25,7 +25,17 @@ Work = Callable[[Doctor, threading.Event], Report]
 class Worker:
     def __init__(self) -> None:
         self._turn = threading.Lock()
+        self._cancel = threading.Event()
+        """That of the latest work to take its turn."""
+        self._is_stopped = False
         self._redact = Redactor(os.environ).text
+
+    def stop(self) -> None:
+        """End the work in hand, wait until it has tidied up, and take no more."""
+        self._is_stopped = True
+        self._cancel.set()
+        with self._turn:
+            pass
 
     async def run(self, work: Work, context: Context[Any, Any]) -> Report:
         loop = asyncio.get_running_loop()
@@ -37,6 +47,9 @@ class Worker:
 
         def take_turn() -> Report:
             with self._turn:
+                self._cancel = cancel
+                if self._is_stopped or cancel.is_set():
+                    raise RepodoctorError("The run was cancelled before it began.")
                 return work(Doctor(progress=progress), cancel)
 
         done = loop.run_in_executor(None, take_turn)
@@ -48,6 +61,7 @@ class Worker:
             raise ToolError(self._redact(str(error))) from error
         finally:
             cancel.set()
+            done.cancel()
 
 
 async def _relay(lines: asyncio.Queue[str | None], context: Context[Any, Any]) -> None:

@@ -27,7 +27,7 @@ class Repair:
     """New tests that fail."""
     evidence: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
-    """What a reader should look at closely in an accepted patch."""
+    """What a reader should look at closely."""
     objections: tuple[str, ...] = ()
     """Why it was rejected."""
     refused: tuple[str, ...] = ()

@@ -116,7 +116,10 @@ def test_only_real_failures_reach_the_model(tmp_path, scripted):
 def test_a_name_narrows_what_must_be_repaired(tmp_path, scripted):
     write(tmp_path, TOY | {"tests.toy": TOY["tests.toy"] + "hopeless: false\n"})
 
-    assert fix(tmp_path, scripted([TOY_REPAIR])).objections == ("Still failing: `hopeless`.",)
+    partial = fix(tmp_path, scripted([TOY_REPAIR]))
+
+    assert partial.objections == ("Still failing: `hopeless`.",)
+    assert "`--name` narrows" in partial.cautions[0]
     assert fix(tmp_path, scripted([TOY_REPAIR]), name="add").fixed == ("adds",)
 
 

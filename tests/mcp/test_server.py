@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
 from repodoctor.mcp.server import build_server
+from repodoctor.mcp.worker import Worker
 from tests.ai.projects import NODE
 from tests.support import commit, write
 
@@ -38,7 +39,7 @@ def root(tmp_path):
 
 
 def in_process(root):
-    return Client(build_server(root, {"reruns": 0}))
+    return Client(build_server(root, {"reruns": 0}, Worker()))
 
 
 def over_stdio(root):
@@ -105,7 +106,7 @@ async def test_no_test_outlives_a_cancelled_call_or_the_server(root):
         next(p for p in process.parents() if p.ppid() == os.getpid()).terminate()
         with pytest.raises(MCPError):
             await running
-        await until(lambda: has_ended(process))
+        assert has_ended(process)
 
 
 async def test_a_timeout_is_no_pass(root):

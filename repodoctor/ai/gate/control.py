@@ -4,8 +4,11 @@ If it still passes, the patch has disarmed the assertion, the runner or the repo
 means. A test is only spoilt where the assertion is sure to run, so an honest repair never fails.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
+
+from attrs import evolve
 
 from repodoctor.ai.gate.lexing import language
 from repodoctor.ai.patch import Edit, Patch
@@ -51,8 +54,8 @@ def spoil(
     edits = {edit.path: edit for edit in patch}
     spoilt, done = [], set()
     for key, failure in failures.items():
-        path = failure.file or ""
-        if path not in texts or not (change := _falsified(failure, texts[path])):
+        path = failure.file or _go_file(key, texts)
+        if path not in texts or not (change := _falsified(evolve(failure, file=path), texts[path])):
             continue
         text = edits[path].after if path in edits else texts[path]
         if (path, change) in done or text.count(change[0]) == 1:
@@ -61,6 +64,15 @@ def spoil(
             done.add((path, change))
             spoilt.append(key)
     return tuple(edits.values()), spoilt
+
+
+def _go_file(key: Key, texts: Mapping[str, str]) -> str:
+    """Go names the package of a test that passes, and not its file."""
+    heading = f"func {key.name.partition('/')[0]}("
+    found = [p for p, text in texts.items() if p.endswith("_test.go") and heading in text]
+    if len(found) > 1:
+        found = [path for path in found if key.group.endswith(f"/{posixpath.dirname(path)}")]
+    return found[0] if len(found) == 1 else ""
 
 
 def _falsified(failure: Failure, text: str) -> tuple[str, str] | None:

@@ -21,6 +21,7 @@ from repodoctor.settings import RERUNS
 
 MIN_REPEATS = 2
 MAX_UNCOVERED = 100
+_PARTIAL = "The patch cured only some. `--name` narrows the targets, and `ask` accepts any gain."
 
 
 @define(kw_only=True)
@@ -97,7 +98,10 @@ class Gate:
             # Behind a file that did not load there may be tests that need a service.
             revealed = failures_by_key(report).items()
             _refuse("Newly failing", [k for k, f in revealed if k in change.added and is_real(f)])
-            _refuse("Still failing", set(targets) - set(change.fixed))
+            left = set(targets) - set(change.fixed)
+            if 0 < len(left) < len(targets):
+                ruling.cautions.append(_PARTIAL)
+            _refuse("Still failing", left)
             fixed = {key: f for key, f in self.real_failures.items() if key in change.fixed}
             tests = {key: f for key, f in fixed.items() if key.scope == Scope.TEST}
             # An error outside any test can only be seen in the run that had it.
