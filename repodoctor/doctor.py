@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from repodoctor.errors import SetupError, UsageError
-from repodoctor.extras import require_extra
 from repodoctor.model.case import Failure
 from repodoctor.model.diagnosis import Context, Diagnosis
 from repodoctor.model.install import Install
@@ -180,7 +179,6 @@ class Doctor:
         **options: Unpack[Options],
     ) -> Report:
         """Add a `model`'s hypotheses to the report on `source`, or a warning if it has none."""
-        require_extra("ai", "pydantic_ai")
         from repodoctor.ai.explain import explain
 
         with self._session(options, cancel=cancel) as session:
@@ -198,7 +196,6 @@ class Doctor:
         **options: Unpack[Options],
     ) -> Repair:
         """Have a `model` repair the real failures, or those with `name`, and verify its patch."""
-        require_extra("ai", "pydantic_ai")
         from repodoctor.ai.repair import Workroom, repair
 
         work = partial(Workroom.fix, name=name)
@@ -217,7 +214,6 @@ class Doctor:
         **options: Unpack[Options],
     ) -> Repair:
         """Have a `model` run, write or repair tests, as a request in plain language says."""
-        require_extra("ai", "pydantic_ai")
         from repodoctor.ai.repair import Workroom, repair
 
         work = partial(Workroom.ask, request=request)

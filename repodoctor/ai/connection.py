@@ -136,6 +136,8 @@ def connect(session: Session) -> Iterator[Connection]:
 
 
 def find_model(name: str) -> Model:
+    if ":" not in name:
+        raise UsageError(f"a model is PROVIDER:NAME or a server's URL, and not {name!r}")
     try:
         return _at_server(name) if _is_url(name) else infer_model(name)
     # Each provider's client has its own error for a missing key.

@@ -69,6 +69,8 @@ class Workroom:
         return self._work(task, targets)
 
     def ask(self, request: str) -> Repair:
+        if not request.strip():
+            raise UsageError("the request is empty; say what to run, write or repair")
         return self._work(request, None)
 
     def _work(self, task: str, targets: Collection[Key] | None) -> Repair:

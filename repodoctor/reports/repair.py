@@ -29,7 +29,7 @@ def decision_line(repair: Repair) -> str:
         return f"Accepted: a patch to {title(repair).lower()}.{found}"
     if repair.decision == Decision.REJECTED:
         return "Rejected: there is no patch."
-    if not repair.reports:
+    if not any(report.total or report.suites for report in repair.reports):
         return "Nothing was changed, and no tests were run."
     if not repair.requests:
         return "Nothing was changed: there is no real failure to fix."

@@ -105,3 +105,18 @@ def test_malformed_calls_are_answered_and_the_work_goes_on(tmp_path, scripted):
 
     assert [said.partition(":")[0] for said in model.heard("tool")] == ["Refused"] * 5 + ["Done."]
     assert (repair.decision, repair.refused) == ("accepted", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "model", "message"),
+    [
+        (" ", "http://SERVER", "the request is empty"),
+        ("hello", "llama3", "PROVIDER:NAME or a server's URL"),
+        ("hello", "http://me:word@SERVER", "a key goes in REPODOCTOR_MODEL_KEY"),
+    ],
+)
+def test_wrong_usage_gets_one_message(tmp_path, scripted, text, model, message):
+    model = model.replace("SERVER", scripted().url.removeprefix("http://"))
+
+    with pytest.raises(UsageError, match=message):
+        toy.doctor().ask(text, tmp_path, model=model)
