@@ -33,6 +33,7 @@ _STATUSES = {
     "ok ": Status.PASSED,
     "? ": Status.SKIPPED,
 }
+_NO_TESTS = "no tests to run"
 _LOOK_AHEAD = 64 * 1024
 
 
@@ -102,6 +103,7 @@ class _Reader:
         elif marker["verdict"]:
             self._verdict(marker)
         elif marker["summary"]:
+            self._package.is_empty = _NO_TESTS in str(self._package.printed)
             self._package.sum_up(marker["summary"])
             self._current = None
         else:
@@ -161,7 +163,7 @@ class _Reader:
             self._transcript.spans.append(range(self._first_line, self._line(self._position) + 2))
         else:
             self._transcript.packages.append(package)
-            is_empty = "no tests to run" in f"{marker[0]}{package.printed}"
+            is_empty = package.is_empty or _NO_TESTS in marker[0]
             package.hides_passes = marker["verdict"] == "ok " and not is_empty
         package.name, package.status = marker["package"], _STATUSES[marker["verdict"]]
         self._package, self._current = Package(), None

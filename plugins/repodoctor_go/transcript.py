@@ -95,6 +95,7 @@ class Package:
     failed_build: str | None = None
     """The package that did not compile: this one, or one that it imports."""
     is_verbose: bool = False
+    is_empty: bool = False
     hides_passes: bool = False
     """Whether it ran tests, of which the log has only the verdict."""
 

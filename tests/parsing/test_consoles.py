@@ -98,3 +98,9 @@ def test_output_of_parallel_go_tests_stays_with_its_test():
         "--- FAIL: TestB (0.00s)\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\texample.com/p\t0.01s\n"
     )
     assert sorted(rows(report, "name", "line")) == [("TestA", 1), ("TestB", 2)]
+
+
+def test_a_go_package_with_no_tests_to_run_is_no_pass():
+    log = "testing: warning: no tests to run\nPASS\nok  \texample.com/app\t0.002s\n"
+
+    assert report_of(log).verdict == "no-tests"
