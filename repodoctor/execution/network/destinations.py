@@ -48,6 +48,14 @@ def listed(entries: tuple[str, ...]) -> Iterator[Destination]:
             yield from {parse(entry, port) for port in WEB_PORTS}
 
 
+def web_registries(policy: Policy) -> list[str]:
+    """The names of the user's registries that are on the usual ports alone."""
+    entries = set(listed(policy.hosts))
+    odd = {entry.host for entry in entries if entry.port not in WEB_PORTS}
+    names = {entry.host for entry in entries if entry.host[-1].isalpha()} - odd
+    return sorted(name for name in names if not ({"*", ":"} & set(name) or is_loopback(name)))
+
+
 def is_own_registry(policy: Policy, wanted: Destination) -> bool:
     return any(
         entry.port == wanted.port and fnmatchcase(wanted.host, entry.host)

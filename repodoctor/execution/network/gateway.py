@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from repodoctor.execution.network import REFUSAL, has_way_out, wire
-from repodoctor.execution.network.destinations import loopback_ports
+from repodoctor.execution.network.destinations import loopback_ports, web_registries
 from repodoctor.execution.network.proxy import Proxy
 from repodoctor.model.sandbox import Policy
 
@@ -17,7 +17,7 @@ Door = tuple[str, int]
 
 ADDRESS = "127.0.0.53"
 PROXY_DOOR = (ADDRESS, 29283)
-RESOLVER = f"nameserver {ADDRESS}\noptions use-vc\n"
+_RESOLVER = f"nameserver {ADDRESS}\noptions use-vc\n"
 _MAX_CONNECTIONS = 400
 
 
@@ -36,14 +36,22 @@ class Gateway:
         for wanted in loopback_ports(policy):
             for address in ("127.0.0.1", "::1") if "localhost" in wanted.host else (wanted.host,):
                 self.doors[address, wanted.port] = partial(proxy.relay, wanted)
+        # Through a proxy, pnpm and Yarn open a connection for each request: five times as slow.
+        self._direct = web_registries(policy)
         self._sockets: set[socket.socket] = set()
         self._room = threading.Semaphore(_MAX_CONNECTIONS)
+
+    def settings(self, own: dict[str, str]) -> dict[str, str]:
+        """The files of /etc, with what leads names to us."""
+        hosts = "".join(f"{ADDRESS} {name}\n" for name in self._direct)
+        return own | {"hosts": own["hosts"] + hosts, "resolv.conf": _RESOLVER}
 
     def variables(self, proxy: Door = PROXY_DOOR) -> dict[str, str]:
         if PROXY_DOOR not in self.doors:
             return {}
         url = "http://{}:{}".format(*proxy)
-        names = {"http_proxy": url, "https_proxy": url, "no_proxy": "localhost,127.0.0.1,::1"}
+        direct = ",".join(("localhost", "127.0.0.1", "::1", *self._direct))
+        names = {"http_proxy": url, "https_proxy": url, "no_proxy": direct}
         return names | {name.upper(): value for name, value in names.items()}
 
     def listen(self, door: Door, listener: socket.socket) -> None:

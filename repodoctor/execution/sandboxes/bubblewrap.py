@@ -49,11 +49,11 @@ def start(request: Request, output: int) -> Iterator[Process]:
     with ExitStack() as stack:
         gateway = None
         if has_way_out(policy) or policy.host_ports:
-            from repodoctor.execution.network.gateway import RESOLVER, open_gateway
+            from repodoctor.execution.network.gateway import open_gateway
 
             gateway = stack.enter_context(open_gateway(policy, output))
             env |= gateway.variables()
-            settings["resolv.conf"] = RESOLVER
+            settings = gateway.settings(settings)
         info, info_inlet = os.pipe()
         gate_outlet, gate = os.pipe()
         info_file = stack.enter_context(os.fdopen(info))

@@ -17,7 +17,7 @@ from attrs import Factory, define, evolve, frozen
 from repodoctor.errors import SetupError
 from repodoctor.execution.host import ask
 from repodoctor.execution.network.frames import Frames
-from repodoctor.execution.network.gateway import RESOLVER, open_gateway
+from repodoctor.execution.network.gateway import open_gateway
 from repodoctor.execution.tree import Wrapped, on_our_death, spawn
 from repodoctor.execution.view import HOSTNAME, USER, identity, is_within, own_settings, view_of
 from repodoctor.model.sandbox import Policy, Process, Request
@@ -86,10 +86,11 @@ class BackEnd:
                 relay = Path(__file__).with_name("container_relay.pl").read_text()
                 doors = " ".join(f"{address}:{port}" for address, port in gateway.doors)
                 first = ("perl", "-e", relay, "--", doors)
+            settings = own_settings(env.get("HOME", "/tmp"), *_identity(engine), HOSTNAME)
             argv = (
                 *(engine.program, *engine.options, "run", "--rm", "--interactive", "--name", name),
                 *_confinement(engine, policy),
-                *_mounts(engine, policy, folder, env),
+                *_mounts(policy, folder, gateway.settings(settings)),
                 *_variables(folder, env),
                 *("--workdir", str(request.cwd), "--entrypoint", first[0], "--", image),
                 *first[1:],
@@ -191,9 +192,8 @@ def _own_limits() -> Iterator[str]:
             yield f"--ulimit={name}={limit}:{limit}"
 
 
-def _mounts(engine: _Engine, policy: Policy, folder: Path, env: Mapping[str, str]) -> Iterator[str]:
-    settings = own_settings(env.get("HOME", "/tmp"), *_identity(engine), HOSTNAME)
-    for name, text in (settings | {"resolv.conf": RESOLVER, "empty": ""}).items():
+def _mounts(policy: Policy, folder: Path, settings: dict[str, str]) -> Iterator[str]:
+    for name, text in (settings | {"empty": ""}).items():
         (folder / name).write_text(text)
         if name != "empty":
             yield _bind(folder / name, Path("/etc", name), "readonly")

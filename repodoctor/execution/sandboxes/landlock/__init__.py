@@ -19,7 +19,7 @@ from subprocess import Popen, TimeoutExpired
 
 from attrs import evolve
 
-from repodoctor.execution.network.gateway import RESOLVER, Gateway, open_gateway
+from repodoctor.execution.network.gateway import Gateway, open_gateway
 from repodoctor.execution.sandboxes import seccomp
 from repodoctor.execution.sandboxes.trial import trial
 from repodoctor.execution.tree import Wrapped
@@ -71,9 +71,7 @@ def start(request: Request, output: int) -> Iterator[Process]:
         view = view_of(evolve(request.policy, writable=writable))
         env = {"USER": USER, "LOGNAME": USER, "TMPDIR": scratch, **request.env}
         settings = own_settings(env.get("HOME", scratch), *identity(), socket.gethostname())
-        stand_ins = {
-            f"/etc/{n}": text for n, text in (settings | {"resolv.conf": RESOLVER}).items()
-        }
+        stand_ins = {f"/etc/{n}": text for n, text in gateway.settings(settings).items()}
         channel, theirs = map(stack.enter_context, socket.socketpair())
         script = Path(__file__).with_name("launcher.py")
         launcher = Popen(
