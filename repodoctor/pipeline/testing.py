@@ -44,19 +44,20 @@ def counterpart(suite: Suite, suites: Sequence[Suite], jobs: Sequence[Job]) -> J
 
 
 def run_jobs(
-    session: Session, jobs: Iterable[Job], *, throwaway: bool = False
+    session: Session, jobs: Sequence[Job], *, throwaway: bool = False
 ) -> list[tuple[Job, SuiteRun]]:
     deadline = session.phase()
     built: set[tuple[str, Command]] = set()
     runs = []
-    for job in jobs:
+    for number, job in enumerate(jobs, 1):
         session.not_run += job.suite.not_run
         if session.cancel.is_set() or time.monotonic() >= deadline:
             session.not_run.append(f"{label(job.suite)} (the run was stopped first)")
             runs.append((job, SuiteRun(suite=job.suite, finished=False, stopped=True)))
             continue
         _build(job, built, deadline)
-        session.progress(f"Running the tests: {label(job.suite)}")
+        place = f" ({number} of {len(jobs)})" if len(jobs) > 1 else ""
+        session.progress(f"Running the tests: {label(job.suite)}{place}")
         before = listing(job.bench.project.root) if throwaway else None
         try:
             run = run_suite(job.bench, job.suite, job.selection, deadline)

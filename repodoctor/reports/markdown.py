@@ -56,10 +56,15 @@ def _cause(report: Report, cause: Cause) -> Iterator[str]:
         where = wording.place(first) or (suite.directory if suite.directory != "." else "")
         yield f"- **Suite:** {prose(suite.framework)}" + (f", at {code(where)}" if where else "")
     yield from _error(first)
-    if others:
-        names = ", ".join(code(failure.name, 100) for failure in others[:MAX_LISTED])
-        more = f" and {len(others) - MAX_LISTED:,} more" if len(others) > MAX_LISTED else ""
-        yield f"- **Same cause:** {names}{more}"
+    if names := [*dict.fromkeys(other.name for other in others if other.name != first.name)]:
+        yield f"- **Same cause:** {_some(names)}"
+    elif others:
+        yield f"- **Same cause:** the same name, {wording.plural(len(others), 'more time')}"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else ""
+    return ", ".join(code(name, 100) for name in names[:MAX_LISTED]) + more
 
 
 def _error(failure: Failure) -> Iterator[str]:
@@ -94,8 +99,7 @@ def _changes(report: Report) -> Iterator[str]:
         ("Removed or newly skipped", report.changes.removed),
     ):
         if names:
-            more = f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else ""
-            yield f"**{title}:** {', '.join(code(name, 100) for name in names[:MAX_LISTED])}{more}"
+            yield f"**{title}:** {_some(names)}"
 
 
 def _next_steps(report: Report, causes: Sequence[Cause]) -> Iterator[str]:

@@ -101,9 +101,11 @@ def _run_stages(session: Session, labs: Sequence[Lab], stages: Sequence[_Stage])
         for lab in labs:
             if session.cancel.is_set():
                 return
+            reruns.share_verdicts(labs)
             lab.announce = partial(session.progress, f"Diagnosing: {name}")
             try:
                 with suppress(SetupError):
                     stage(lab)
             except OutOfTime:
                 session.not_run.append(f"{name} (no time left in --budget)")
+    reruns.share_verdicts(labs)

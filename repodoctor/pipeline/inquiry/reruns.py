@@ -1,18 +1,49 @@
 """Rerunning failures with nothing changed."""
 
+from collections.abc import Sequence
+
+from repodoctor.model.diagnosis import Category, Diagnosis
 from repodoctor.model.suite import Selection
 from repodoctor.pipeline.inquiry.lab import Lab
-from repodoctor.pipeline.inquiry.suspect import Seen, Suspect
+from repodoctor.pipeline.inquiry.suspect import Seen, Suspect, quoted
 from repodoctor.reports.causes import group_by_cause
 
 # An error outside any test seldom comes and goes, and its rerun may be the whole suite.
 _RERUNS_OF_AN_ERROR = 2
+_NOT_SHARED = (None, Category.RANDOM, Category.ORDER)
 
 
 def by_cause(suspects: list[Suspect]) -> list[list[Suspect]]:
     owners = {id(suspect.failure): suspect for suspect in suspects}
     causes = group_by_cause(suspect.failure for suspect in suspects)
     return [[owners[id(failure)] for failure in cause] for cause in causes]
+
+
+def share_verdicts(labs: Sequence[Lab]) -> None:
+    """A chain often runs one test under several commands. Its cause need be proved only once."""
+    proved = {
+        _sameness(suspect): (suspect.failure, lab.first.command)
+        for lab in reversed(labs)
+        for suspect in lab.suspects
+        if suspect.failure.proved and suspect.failure.category not in _NOT_SHARED
+    }
+    for suspect in (s for lab in labs for s in lab.open) if proved else ():
+        if suspect.is_steady and not suspect.passes_on_base and _sameness(suspect) in proved:
+            twin, command = proved[_sameness(suspect)]
+            suspect.settle(
+                Diagnosis(
+                    kind=twin.kind,
+                    category=twin.category,
+                    proved=True,
+                    hint=twin.hint,
+                    evidence=f"It has the same error under {quoted(command)}. {twin.evidence}",
+                )
+            )
+
+
+def _sameness(suspect: Suspect) -> tuple[object, ...]:
+    failure = suspect.failure
+    return failure.name, failure.file, failure.line, failure.message
 
 
 def affordable(lab: Lab, times: int) -> list[Suspect]:

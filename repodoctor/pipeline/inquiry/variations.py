@@ -34,6 +34,7 @@ def run_experiments(lab: Lab, copy: Copy | None, *, likely: bool) -> None:
     """`copy` is None for a working copy, where nothing may be installed or fetched."""
     session = lab.job.bench.session
     proposed = _proposals(lab, copy, likely)
+    late = []
     for experiment in sorted(proposed, key=lambda experiment: experiment.cost):
         causes = [cause for cause in proposed[experiment] if not cause[0].settled]
         if not causes:
@@ -44,13 +45,15 @@ def run_experiments(lab: Lab, copy: Copy | None, *, likely: bool) -> None:
                 with _variant(lab, copy, experiment) as variant:
                     _try(lab, variant, experiment, causes)
         except OutOfTime:
-            session.not_run.append(f"a rerun {experiment.change} (no time left in --budget)")
+            late.append(experiment.change)
         except _NoChange:
             continue
         except SetupError as error:
             # On the newest release, there is no newer one to miss.
             if not (experiment.toolchain and isinstance(error, NotOffered)):
                 session.not_run.append(f"a rerun {experiment.change} ({error})")
+    if late:
+        session.not_run.append(f"a rerun {', or '.join(late)} (no time left in --budget)")
 
 
 class _NoChange(Exception):

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from repodoctor import Diagnosis, Experiment, hookimpl
+from repodoctor import Diagnosis, Experiment, Suite, hookimpl
 from tests import toy
 from tests.support import counts, failure, write
 
@@ -144,6 +144,18 @@ def test_a_plugins_experiment_settles_only_the_tests_that_it_cures(tmp_path):
     assert verdict(failure(report, "one")) == ("environmental", "env-var", True)
     assert failure(report, "two").hint == "Run with MODE=ci."
     assert not failure(report, "bug").proved
+
+
+class RunsTwice:
+    @hookimpl
+    def repodoctor_detect(self):
+        return [Suite(framework="toy", step=1)]
+
+
+def test_a_test_that_fails_alike_under_two_commands_is_proved_once(tmp_path):
+    report = check(tmp_path, {"one": '[ "$MODE" ]'}, Proposes(), RunsTwice())
+    assert [verdict(found) for found in report.failures] == [("environmental", "env-var", True)] * 2
+    assert report.failures[1].evidence.startswith("It has the same error under `toy`.")
 
 
 @pytest.mark.parametrize("script", ["FFFFFFF..", "FFFFFFF.F.F"], ids=["control", "confirmation"])
