@@ -59,7 +59,7 @@ def test_command_lines_are_understood():
         assert build_parser().parse_args(words).subcommand == words[0]
 
 
-@pytest.mark.parametrize("name", ["library.md", "plugins.md"])
+@pytest.mark.parametrize("name", ["batch.md", "library.md", "plugins.md"])
 def test_python_examples_run(name):
     examples = blocks(ROOT / "docs" / name, "python")
     assert examples
