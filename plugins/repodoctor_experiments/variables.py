@@ -1,9 +1,10 @@
-"""Setting the variable that a test seems to miss."""
+"""Setting the variable that a test seems to miss, and clearing one of our own."""
 
 import re
 from collections.abc import Iterator
 
 from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kind
+from repodoctor_experiments.clues import error_text, source_of_test
 
 _IN_HINT = re.compile(r"--env (?!NAME=)(\w+)=")
 # Only a secret or an address. Setting a switch could turn the test off, and so hide a bug.
@@ -12,9 +13,22 @@ _READ = re.compile(
     (\w*(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|URL|URI|DSN|HOST|ENDPOINT))\b""",
     re.VERBOSE,
 )
+_COLOUR = re.compile(r"(?i)colou?r|chalk|\bansi|(?:x1b|u001b|033)\[|\[3\dm")
+_WITH_COLOUR = Experiment(
+    change="without NO_COLOR",
+    conclusion=Diagnosis(
+        kind=Kind.ENVIRONMENTAL,
+        category=Category.ENV_VAR,
+        hint="repodoctor sets NO_COLOR, and the tests need colour. Pass `--env NO_COLOR=`.",
+    ),
+    likely=True,
+    env={"NO_COLOR": ""},
+)
 
 
 def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment]:
+    if any(map(_COLOUR.search, (error_text(failure), source_of_test(failure, conditions)))):
+        yield _WITH_COLOUR
     is_suspected = failure.category == Category.ENV_VAR
     named = _IN_HINT.findall(failure.hint or "") if is_suspected else _asserted(failure, conditions)
     for name in named[:1]:

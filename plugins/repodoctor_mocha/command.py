@@ -18,7 +18,8 @@ _PARALLEL_SINCE = 8
 def command(suite: Suite, selection: Selection, report_dir: Path) -> Command:
     """The hook applies the selection, so the project's own arguments stay as they are."""
     launch = launch_of(suite, selection).without("--watch", "-w")
-    ours = ["--require", str(report_dir / "hook.cjs")]
+    # One word, since a project's .mocharc may take any other word for a file of tests.
+    ours = [f"--require={report_dir / 'hook.cjs'}"]
     if is_filtered(selection) and (launch.major or _PARALLEL_SINCE) >= _PARALLEL_SINCE:
         launch = launch.without("--parallel", "-p")
         ours.append("--no-parallel")

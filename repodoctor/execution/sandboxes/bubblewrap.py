@@ -112,6 +112,9 @@ def _mounts(view: View, settings: Mapping[str, str], passed: _Descriptors) -> It
     for folder in (*SHARED_FOLDERS, "/run"):
         yield from ("--perms", "1777", "--tmpfs", folder)
     yield from ("--symlink", "../run", "/var/run")
+    if not any(path.is_relative_to("/root") for path in view.writable):
+        # Tests count on this one folder that an ordinary user cannot list.
+        yield from ("--perms", "111", "--dir", "/root")
     for name, text in settings.items():
         yield from ("--perms", "644", "--file", passed.holding(text), f"/etc/{name}")
     # Each goes after the folders that hold it.

@@ -127,7 +127,7 @@ def _settle(suspect: Suspect, experiment: Experiment, variant: _Variant, passes:
     hint = (experiment.conclusion.hint or "").replace("{change}", variant.change)
     evidence = (
         f"It passed {passes} of {passes} runs {variant.change}, and failed "
-        f"{suspect.failures} of {suspect.failures} without that. {variant.moved}"
+        f"{suspect.failures} of {suspect.failures} otherwise. {variant.moved}"
     )
     suspect.settle(
         evolve(experiment.conclusion, proved=True, hint=hint or None, evidence=evidence.strip())

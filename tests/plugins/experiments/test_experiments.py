@@ -39,6 +39,10 @@ PYTHON_TESTS = """
         assert os.environ.get("SHOP_API_KEY")
 
 
+    def test_colour():
+        assert not os.environ.get("NO_COLOR")
+
+
     def log_in(name):
         if name:
             os.environ["SHOP_TOKEN"] = name
@@ -84,6 +88,7 @@ def python_report(tmp_path_factory):
         ("test_clock", ("flaky", "clock", True), "clock set to 2024-02-01"),
         ("test_dependency", ("environmental", "dependency", True), "packaging 23.2 →"),
         ("test_variable", ("environmental", "env-var", True), "with SHOP_API_KEY set"),
+        ("test_colour", ("environmental", "env-var", True), "without NO_COLOR"),
         ("test_sets_a_token", ("regression", None, False), "failed"),
         ("test_bug", ("regression", None, False), "and also"),
     ],
