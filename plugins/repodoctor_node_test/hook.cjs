@@ -10,7 +10,10 @@ const events = require('./events.cjs');
 const MAKES_SUBTESTS = /\.test\s*\(|\b(?:it|test|describe)\s*\(/;
 const OTHERS_FAULTS = ['cancelledByParent', 'subtestsFailed'];
 const LATE_ACTIVITY = /^(?:Error|Warning): .*asynchronous activity/;
+const IDLE_MILLISECONDS = 5000;
 
+// Taken now, because tests replace these.
+const { clearTimeout, setTimeout } = globalThis;
 const entry = process.argv[1];
 const identify = events.identifier();
 const identities = new Map();
@@ -20,6 +23,9 @@ const blamed = new Set();
 let root;
 let crash;
 let ending;
+let idleTimer;
+let isTearingDown = false;
+let hasRunOut = false;
 
 const kindOf = (test) => test.constructor.name;
 const isTest = (test) => kindOf(test) === 'Test' && Boolean(test.parent);
@@ -50,7 +56,20 @@ function isWanted(test) {
   return events.mayHoldWanted(identityOf(test), MAKES_SUBTESTS.test(test.fn));
 }
 
+/** A failed test often leaves a connection that retries for ever. Node would wait for it. */
+function exitIfOnlyHandlesRemain() {
+  const isIdle = () => blamed.size > 0 && countUnreached(root) === 0;
+  clearTimeout(idleTimer);
+  if (!isIdle()) return;
+  idleTimer = setTimeout(() => {
+    if (!isIdle()) return;
+    events.emit('warning', { text: 'node:test was stopped after its last test: an open handle kept it alive.' });
+    process.exit(1);
+  }, IDLE_MILLISECONDS).unref();
+}
+
 function start(test) {
+  isTearingDown ||= test.hookType === 'after' && test.parentTest === root;
   const isFile = kindOf(test) === 'FileTest';
   if (!isFile && !isTest(test)) return;
   if (isFile && events.isRerun) test.parent.concurrency = 1;
@@ -99,7 +118,7 @@ function reportFile(test) {
   const file = resolve(test.name);
   if (test.passed) {
     const identity = identify(file, [relative('.', file)]);
-    if (events.wantsTest(identity)) events.emit('test', { ...identity, status: 'passed' });
+    if (events.wantsTest(identity)) events.emit('test', { ...identity, status: 'passed', isVague: true });
     return;
   }
   const { exitCode, signal, message } = test.error ?? {};
@@ -122,6 +141,15 @@ function exit(status) {
   events.emit('end', { unreached: countUnreached(root) });
 }
 
+/** Node takes status 0 for a pass, though the rest of the file may hold any number of tests. */
+function reportEarlyExit(status) {
+  if (status || hasRunOut || isTearingDown || (root && countUnreached(root))) return;
+  const error = new Error('process.exit(0) ended the file, so any later tests in it did not run');
+  Error.captureStackTrace(error, process.exit);
+  const isForcedByRunner = /node:internal\/test_runner/.test(String(error.stack).split('\n')[1]);
+  if (!isForcedByRunner) events.emit('error', { file: entry, failure: events.describe(error) });
+}
+
 function watch(prototype) {
   const { run, postRun, report } = prototype;
   prototype.run = function (...args) {
@@ -136,6 +164,7 @@ function watch(prototype) {
     postRun.apply(this, args);
     ending = outer;
     end(this);
+    if (this.parent === root && this === root.subtests[root.subtests.length - 1]) exitIfOnlyHandlesRemain();
   };
   prototype.report = function (...args) {
     if (kindOf(this) === 'FileTest' && !leftOut.has(this)) reportFile(this);
@@ -160,6 +189,8 @@ if (isMainThread) {
   finder.enable();
   const isFileOfRunner = Boolean(process.env.NODE_TEST_CONTEXT);
   if (isFileOfRunner) events.stopPreloading();
+  process.once('beforeExit', () => (hasRunOut = true));
+  process.on('exit', (status) => (isFileOfRunner || identities.size) && reportEarlyExit(status));
   process.on('uncaughtExceptionMonitor', (error) => {
     const tests = [...identities.keys()];
     if (tests.length && tests.every((test) => ended.has(test))) crash = events.describe(error);

@@ -35,12 +35,13 @@ def run_experiments(lab: Lab, copy: Copy | None, *, likely: bool) -> None:
     session = lab.job.bench.session
     proposed = _proposals(lab, copy, likely)
     late = []
-    for experiment in sorted(proposed, key=lambda experiment: experiment.cost):
+    install_time = sum(step.duration for step in session.steps)
+    for experiment in sorted(proposed, key=lambda one: (not one.likely, one.cost)):
         causes = [cause for cause in proposed[experiment] if not cause[0].settled]
         if not causes:
             continue
         try:
-            with lab.budget.spending(experiment.cost):
+            with lab.budget.spending(max(experiment.cost, install_time * experiment.reinstall)):
                 session.progress(f"Trying the failures {experiment.change}")
                 with _variant(lab, copy, experiment) as variant:
                     _try(lab, variant, experiment, causes)
@@ -71,7 +72,8 @@ def _proposals(lab: Lab, copy: Copy | None, likely: bool) -> dict[Experiment, li
         answers = session.call("experiments", failure=cause[0].failure, conditions=conditions)
         for one in dict.fromkeys(chain.from_iterable(answers)):
             needs_copy = one.reinstall or one.toolchain or one.services or one.packages
-            if one.likely == likely and (copy or not needs_copy):
+            # An install could eat the budget, so the reruns come before even a likely one.
+            if (one.likely and not one.reinstall) == likely and (copy or not needs_copy):
                 proposed.setdefault(one, []).append(cause)
     return proposed
 

@@ -4,7 +4,7 @@ from repodoctor import Scope, Status, run_tests
 from repodoctor.testing import rerun
 from tests.plugins.node.projects import project
 from tests.plugins.python.environments import paste, statuses
-from tests.support import counts, failure
+from tests.support import counts, failure, write
 
 pytestmark = pytest.mark.needs("node", "npm")
 
@@ -86,3 +86,12 @@ def test_tests_of_a_process_that_a_test_starts_are_not_ours(tmp_path):
         test('starts another', () => { spawnSync(process.execPath, ['inner.test.mjs']); });"""
     root = make(tmp_path, "node --test a.test.mjs", a=source, inner=NESTED)
     assert counts(run_tests(root)) == (1, 0, 0, 0)
+
+
+def test_a_handle_that_a_failed_test_leaves_open_is_not_waited_for(tmp_path):
+    test = "require('node:test')('leaks', () => { setInterval(() => {}, 99); throw Error('no') })"
+    files = {"package.json": {"scripts": {"test": "node --test"}}, "a.test.js": test}
+    report = run_tests(write(tmp_path, files), timeout=60)
+
+    assert (report.verdict, counts(report)) == ("failed", (0, 1, 0, 0))
+    assert "open handle" in report.warnings[0]
