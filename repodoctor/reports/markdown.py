@@ -136,7 +136,7 @@ def _what_ran(report: Report) -> Iterator[str]:
     ran += [
         _command(suite.command or suite.framework, suite.directory, suite.origin)
         + f": {wording.counts(suite.passed, suite.failed, suite.skipped, suite.errors)}"
-        + f" in {suite.duration:.1f} s"
+        + f" in {suite.duration:.1f} s" * bool(suite.duration)
         for suite in report.suites
     ]
     if not ran and not report.not_run:

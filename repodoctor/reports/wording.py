@@ -42,7 +42,9 @@ def verdict_line(report: Report) -> str:
         return f"{line}, so no tests ran."
     if report.total or report.errors:
         line += f": {counts(report.passed, report.failed, report.skipped, report.errors)}"
-    return f"{line} in {report.duration:.1f} s.{_blame(report.failures)}"
+    # The time that it took to read a log would pass for that of its tests.
+    took = f" in {report.duration:.1f} s" if report.sandbox else ""
+    return f"{line}{took}.{_blame(report.failures)}"
 
 
 def _blame(failures: Sequence[Failure]) -> str:
