@@ -51,6 +51,7 @@ _LOOPBACK = re.compile(r"localhost$|127\.|0\.0\.0\.0|\[?::|ip6-")
 _NEARBY = re.compile(r"[\w-]+$|10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|.*\.docker\.internal$")
 _NO_ADDRESS = {"undefined", "null", "none", "nan", "http", "https"}
 _FIRST_EPHEMERAL_PORT = 32768
+_LAST_PORT = 65535
 
 _OFFLINE = "Pass `--network` if they run in the sandbox, or give them a stand-in."
 
@@ -83,6 +84,8 @@ def unreachable(suspicion: Suspicion) -> Diagnosis:
 
 def busy_port(suspicion: Suspicion) -> Diagnosis:
     port = _address(suspicion.error)[1] or _port_in_source(suspicion)
+    if port and port > _LAST_PORT:
+        return suspicion.conclude(Kind.REGRESSION, "There is no such port. Fix what picks it.")
     if not port or _is_ephemeral(port, suspicion):
         return suspicion.diagnosis
     hint = f"Port {port} is taken. Stop what listens on it, or let the tests pick a free port."

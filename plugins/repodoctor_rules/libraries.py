@@ -4,6 +4,11 @@ import re
 
 from repodoctor import Diagnosis, Suspicion
 from repodoctor_rules.origins import is_foreign, is_installed
+from repodoctor_rules.repository import inside, text_of
+
+
+def inside_library(suspicion: Suspicion) -> Diagnosis | None:
+    return suspicion.diagnosis if any(map(is_installed, suspicion.frames[:1])) else None
 
 
 def while_library_loads(suspicion: Suspicion) -> Diagnosis | None:
@@ -28,6 +33,16 @@ def between_libraries(suspicion: Suspicion) -> Diagnosis | None:
         return None
     if keyword := re.search(r"argument '(\w+)'", suspicion.error):
         is_passed_on = re.search(rf"\b{keyword[1]}=(?!{keyword[1]}|self)", suspicion.stack)
-        return None if is_passed_on else suspicion.diagnosis
+        return (
+            None if is_passed_on or _is_in_own_code(keyword[1], suspicion) else suspicion.diagnosis
+        )
     packages = {path.rpartition("-packages/")[2].partition("/")[0] for path in frames[:2]}
     return suspicion.diagnosis if len(packages) > 1 else None
+
+
+def _is_in_own_code(word: str, suspicion: Suspicion) -> bool:
+    """Options reach a library in a dict too, far from the failing line."""
+    if not (project := suspicion.project):
+        return False
+    own = {inside(project, path) for path in suspicion.frames if not is_foreign(path)}
+    return any(re.search(rf"\b{word}\b", text_of(project, path)) for path in own if path)

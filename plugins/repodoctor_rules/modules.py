@@ -9,6 +9,7 @@ from repodoctor import Category, Diagnosis, Kind, Project, Suspicion
 from repodoctor_rules.files import BUILT, in_submodule, is_ignored, unbuilt, without_checkout
 from repodoctor_rules.origins import is_foreign, is_installed
 from repodoctor_rules.repository import inside, once_per_project, text_of
+from repodoctor_rules.runtimes import node_would_have
 
 _JS_ALIAS = re.compile(r"[.#~$/]|[A-Z]:|file:|@/|(?:src|lib|app|utils|components|tests?)/")
 _GENERATED_PYTHON = re.compile(
@@ -17,11 +18,28 @@ _GENERATED_PYTHON = re.compile(
 )
 # With no repository to look in, nobody takes these for packages of others.
 _HOMELY = frozenset({"app", "common", "config", "helpers", "models", "src", "tests", "utils"})
+# And nobody takes these for the project's own.
+_WELL_KNOWN = frozenset(
+    """
+    azure django flask google jinja2 keras langchain matplotlib numpy opentelemetry pandas pydantic
+    ruamel scipy setuptools sklearn sqlalchemy tensorflow torch transformers urllib3 werkzeug zope
+    """.split()  # noqa: SIM905
+)
+_DISTRIBUTIONS = {
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "attr": "attrs",
+    "sklearn": "scikit-learn",
+    "skimage": "scikit-image",
+    "pkg_resources": "setuptools",
+}
 # Modules that some supported Python has, and the one that runs this may not.
 _COMING_AND_GOING = frozenset(
     """
     aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt distutils imghdr
-    imp lib2to3 nntplib pipes smtpd sndhdr telnetlib uu xdrlib
+    imp lib2to3 mailcap nntplib pipes profiling smtpd sndhdr sre_compile sre_constants sre_parse sunau
+    telnetlib tomllib uu xdrlib
     """.split()  # noqa: SIM905
 )
 
@@ -30,6 +48,8 @@ def missing_js_module(suspicion: Suspicion) -> Diagnosis:
     name = suspicion.values["module"].replace("\\", "/")
     importer = suspicion.values.get("importer") or suspicion.failure.file or ""
     if name.startswith("node:"):
+        if node_would_have(name, suspicion):
+            return suspicion.conclude(Kind.REGRESSION, "Node.js has no such module. Fix its name.")
         return _other_runtime(suspicion, "Node.js", name)
     required_by = re.search(r"Require stack:\n- (.*)", suspicion.error)
     in_package = "node_modules/" in (required_by[1] if required_by else importer)
@@ -57,6 +77,9 @@ def missing_python_module(suspicion: Suspicion) -> Diagnosis:
     if not _is_own_python(suspicion, top):
         if top in sys.stdlib_module_names:
             return _wrong_import(suspicion, name)
+        if name != top and not (suspicion.project or in_library or top in _WELL_KNOWN):
+            hint = f"`{suspicion.quote(top)}` is there, but lacks that module. Fix the import, or "
+            return suspicion.conclude(Kind.UNKNOWN, f"{hint}install a version that has it.")
         return in_submodule(suspicion, top) or _third_party(suspicion, top, in_library)
     if _GENERATED_PYTHON.search(name):
         hint = f"Build and install the project, which makes `{suspicion.quote(name)}`."
@@ -79,7 +102,10 @@ def missing_python_name(suspicion: Suspicion) -> Diagnosis | None:
     if top in sys.stdlib_module_names:
         name = f"{module}.{suspicion.values['name']}"
         return _other_runtime(suspicion, "Python", name) if in_library else None
-    return suspicion.diagnosis if in_library or is_installed(path.replace("\\", "/")) else None
+    if in_library:
+        return suspicion.diagnosis
+    is_typo = _is_near_suggestion(suspicion.values["name"], suspicion)
+    return suspicion.diagnosis if is_installed(path.replace("\\", "/")) and not is_typo else None
 
 
 def missing_go_package(suspicion: Suspicion) -> Diagnosis:
@@ -119,15 +145,27 @@ def _missing_local_file(suspicion: Suspicion, name: str, importer: str) -> Diagn
 def _third_party(suspicion: Suspicion, package: str, wanted_by_library: bool) -> Diagnosis:
     name = suspicion.quote(package)
     hint = f"Install the package that provides `{name}`."
-    if not suspicion.project or wanted_by_library:
+    if wanted_by_library:
         return suspicion.conclude(hint=hint)
-    declared = _declared(suspicion.project)
-    if file := declared.get(_normal(package)):
+    declared = _declared(suspicion.project) if suspicion.project else {}
+    names = (_DISTRIBUTIONS.get(package, package), f"py{package}", f"python-{package}")
+    if file := next(filter(None, (declared.get(_normal(each)) for each in names)), None):
         return suspicion.conclude(hint=hint, because=f"`{suspicion.quote(file)}` names it.")
+    if _is_near_suggestion(package, suspicion):
+        hint = f"Fix the spelling of `{name}`, or add its package to the project's dependencies."
+        return suspicion.conclude(Kind.REGRESSION, hint)
+    if not suspicion.project:
+        return suspicion.conclude(hint=hint)
     if difflib.get_close_matches(package, _python_names(suspicion.project), cutoff=0.82):
         return _wrong_import(suspicion, package)
     hint = f"Add the package that provides `{name}` to the project's dependencies."
     return suspicion.conclude(hint=hint, because="No manifest names it.")
+
+
+def _is_near_suggestion(name: str, suspicion: Suspicion) -> bool:
+    """Python offers the closest name that it has, however far off that is."""
+    offered = re.findall(r"Did you mean:? '(\w+)'", suspicion.error)
+    return bool(difflib.get_close_matches(name, offered, cutoff=0.85))
 
 
 def _wrong_import(suspicion: Suspicion, name: str) -> Diagnosis:

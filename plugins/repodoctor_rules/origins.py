@@ -16,6 +16,11 @@ _TEST = re.compile(
     r"\.(?:test|spec)\.\w+$|_test\.\w+$|(?:^|/)(?:test_\w+\.py$|(?:__)?(?:tests?|mocks?)(?:__)?/)"
     r"|(?:^|/)(?:fake|mock|stub)[\w.-]*$"
 )
+_RUNNING = re.compile(
+    r"""\A(?:at|❯)\ \S+\ .*\.[cm]?js:\d
+    | \.py(?:",\ line\ \d+,|:\d+:)\ in\ .*(?:\n(?!File\ ").*){0,3}\Z""",
+    re.VERBOSE,
+)
 
 
 def is_foreign(path: str) -> bool:
@@ -45,7 +50,9 @@ def during_setup(suspicion: Suspicion) -> Diagnosis | None:
 
 def compiled_here(suspicion: Suspicion) -> Diagnosis | None:
     """Code that does not compile is the project's fault, unless it is a dependency's code."""
-    path = suspicion.values.get("path") or next(iter(suspicion.frames), "")
+    # A function in the stack is the parser at work, and not the code that it was reading.
+    places = () if _RUNNING.search(suspicion.stack) else suspicion.frames
+    path = suspicion.values.get("path") or next(iter(places), "")
     if is_installed(path):
         hint = "A dependency does not compile here. Use versions of it and the toolchain that fit."
         return suspicion.conclude(Category.DEPENDENCY, hint, "The code is a dependency's.")

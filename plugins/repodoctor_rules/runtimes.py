@@ -1,13 +1,71 @@
 """Telling what a runtime lacks from what the code got wrong."""
 
+import difflib
 import re
+import zoneinfo
+from functools import cache
 
-from repodoctor import Diagnosis, Suspicion
+from repodoctor import Diagnosis, Kind, Suspicion
 from repodoctor_rules.origins import is_installed
 from repodoctor_rules.repository import failing_statement
 
 # In the project's own code, these more often mean a forgotten import or a value of the wrong type.
 _LIKELIER_A_SLIP = {"crypto", "WebSocket", "File", "replaceAll"}
+# The first major version of Node.js that is sure to have each. All the others are in 20.
+_SINCE_NODE = {
+    22: r"groupBy|fromAsync|withResolvers|URL\.parse|union|intersection|[dD]ifference|is\w+(?:Of|From)"
+    r"|Iterator|toArray|take|drop|WebSocket|hash|getBuiltinModule|loadEnvFile|styleText|parseEnv"
+    r"|markAsUncloneable|glob|sqlite|sea$|Signal\.any",
+    24: r"Promise\.try|RegExp\.escape|isError|Float16Array|Intl\.|registerHooks|stripTypeScript",
+    26: r"Temporal|Uint8Array|node:(?:ffi|quic|vfs|\w+/iter)",
+    1000: r"primordials",  # Gone since 12.
+}
+# Names that some versions of the standard library have, and others do not.
+_OF_SOME_PYTHONS = {
+    "ast": "Str Num Bytes NameConstant Ellipsis TypeAlias",
+    "asyncio": "TaskGroup timeout Runner to_thread coroutine get_child_watcher set_child_watcher "
+    "AbstractChildWatcher SafeChildWatcher ThreadedChildWatcher PidfdChildWatcher",
+    "base64": "encodestring decodestring",
+    "collections": "Mapping MutableMapping MutableSet Set Sequence MutableSequence Callable "
+    "Iterable Iterator Hashable",
+    "collections.abc": "Buffer ByteString",
+    "configparser": "SafeConfigParser",
+    "contextlib": "chdir aclosing",
+    "copy": "replace",
+    "dataclasses": "KW_ONLY",
+    "datetime": "UTC",
+    "enum": "StrEnum",
+    "fractions": "gcd",
+    "functools": "cache cached_property Placeholder",
+    "glob": "glob0 glob1 translate",
+    "hashlib": "file_digest",
+    "http.server": "CGIHTTPRequestHandler",
+    "importlib": "find_loader",
+    "importlib.abc": "Finder Traversable TraversableResources ResourceReader",
+    "importlib.metadata": "packages_distributions",
+    "inspect": "getargspec formatargspec",
+    "itertools": "batched pairwise",
+    "locale": "format resetlocale",
+    "logging": "getLevelNamesMapping",
+    "math": "sumprod",
+    "os": "process_cpu_count",
+    "pkgutil": "ImpImporter find_loader get_loader",
+    "platform": "linux_distribution java_ver",
+    "sqlite3": "version version_info",
+    "ssl": "wrap_socket match_hostname",
+    "sys": "monitoring",
+    "time": "clock",
+    "types": "NoneType UnionType",
+    "typing": "Self override TypeAlias TypeAliasType TypeIs TypeGuard TypeVarTuple ParamSpec "
+    "Concatenate Unpack Never assert_never assert_type NotRequired Required ReadOnly Literal "
+    "LiteralString Protocol TypedDict Annotated Final ByteString TypeForm no_type_check_decorator",
+    "unittest": "makeSuite findTestCases getTestCaseNames",
+    "urllib.request": "URLopener FancyURLopener",
+    "uuid": "uuid6 uuid7 uuid8",
+    "warnings": "deprecated",
+}
+# Spellings that only a full database has.
+_FORMER_ZONE = re.compile(r"Kiev|Katmandu|Faeroe|Asmera|Macao|Dacca|Thimbu|Ulan_Bator")
 _ZONE = re.compile(
     r"(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US|Canada)"
     r"/[A-Z]|UTC\b|GMT\b|[CE]ET\b|[CEMP]ST\b"
@@ -16,13 +74,37 @@ _ZONE = re.compile(
 
 def newer_javascript(suspicion: Suspicion) -> Diagnosis | None:
     in_library = any(map(is_installed, suspicion.frames[:1]))
-    is_slip = suspicion.values["feature"] in _LIKELIER_A_SLIP and not in_library
-    return None if is_slip else suspicion.diagnosis
+    feature = suspicion.values["feature"]
+    is_slip = feature in _LIKELIER_A_SLIP and not in_library
+    return None if is_slip or node_would_have(feature, suspicion) else suspicion.diagnosis
+
+
+def node_would_have(feature: str, suspicion: Suspicion) -> bool:
+    """Whether the error names a version of Node.js that is new enough for it."""
+    version = re.search(r"(?m)^Node\.js v(\d{1,3})\.", suspicion.error)
+    since = [major for major, names in _SINCE_NODE.items() if re.search(names, feature)]
+    return version is not None and int(version[1]) >= max(since, default=20)
+
+
+def name_of_another_python(suspicion: Suspicion) -> Diagnosis | None:
+    names = _OF_SOME_PYTHONS.get(suspicion.values["module"], "").split()
+    return suspicion.diagnosis if suspicion.values["name"] in names else None
 
 
 def real_time_zone(suspicion: Suspicion) -> Diagnosis | None:
     zone = suspicion.values.get("zone")
-    return suspicion.diagnosis if not zone or _ZONE.match(zone) else None
+    if not zone or (_ZONE.match(zone) and not _is_misspelt(zone)):
+        return suspicion.diagnosis
+    hint = f"There is no time zone `{suspicion.quote(zone)}`. Fix the name."
+    return suspicion.conclude(Kind.REGRESSION, hint)
+
+
+@cache
+def _is_misspelt(zone: str) -> bool:
+    known = zoneinfo.available_timezones()
+    if zone in known or _FORMER_ZONE.search(zone):
+        return False
+    return bool(difflib.get_close_matches(zone, known, cutoff=0.9))
 
 
 def default_encoding(suspicion: Suspicion) -> Diagnosis | None:

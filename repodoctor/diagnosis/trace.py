@@ -40,6 +40,7 @@ _REMARK = re.compile(
 )
 _COMPLAINT = re.compile(r"(?i):$|expected|want|(?:failed|unable) to|could not|cannot|error \w+ing")
 
+_GUTTER = re.compile(r"^ *(?:\| ?|\+[ -].*)", re.M)
 _HANDLING = "During handling of the above exception"
 _SLIP = re.compile(r"(?:Type|Name|Attribute|Index|UnboundLocal|ZeroDivision|Recursion|Key)Error\b")
 
@@ -59,10 +60,16 @@ def read_trace(texts: Iterable[str]) -> Trace:
     error: list[str] = []
     stack: list[str] = []
     for text in texts:
-        words, frames = _separate([shorten(line, _LONGEST_LINE) for line in text.splitlines()])
+        lines = _without_gutter(text).splitlines()
+        words, frames = _separate([shorten(line, _LONGEST_LINE) for line in lines])
         error += _without_handled(_from_first_entry(_without_logs(words, follows=bool(error))))
         stack += frames
     return Trace("\n".join(dict.fromkeys(_without_remarks(error))), "\n".join(stack), _files(stack))
+
+
+def _without_gutter(text: str) -> str:
+    """Python draws a box around the tracebacks of a group of exceptions."""
+    return _GUTTER.sub("", text) if "+ Exception Group Traceback" in text else text
 
 
 def _separate(lines: list[str]) -> tuple[list[str], list[str]]:

@@ -1,0 +1,60 @@
+"""Bugs that read like a fault of the environment, as today's runtimes word them."""
+
+import pytest
+
+PARSER = "\n    at constructor (/app/node_modules/@babel/parser/lib/index.js:3:1)"
+GROUP = """ExceptionGroup: many (1 sub-exception)
+  + Exception Group Traceback (most recent call last):
+  |   File "shop/jobs.py", line 4, in run
+  +-+---------------- 1 ----------------
+    | ValueError: no total
+    +------------------------------------"""
+NO_ZONE = "ZoneInfoNotFoundError: 'No time zone found with key {}'\n"
+NO_ZONE += "ModuleNotFoundError: No module named 'tzdata'"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"SyntaxError: /app/src/cart.js: Unexpected token (3:13){PARSER}",
+        f"SyntaxError: Unexpected token (1:4){PARSER}",
+        'SyntaxError: bad path\n  File "/v/site-packages/lxml/path.py", line 3, in find\n    raise e',
+        "RolldownError: Parse failure: Parse failed with 1 error:",
+        "TypeError: items.toSorted is not a function\nNode.js v22.1.0",
+        "Error: No such built-in module: node:fss\nNode.js v26.1.0",
+        "RangeError: port 70000 is not available",
+        "Error: command not found: deploy",
+        "ModuleNotFoundError: No module named 'jsonn'. Did you mean: 'json'?",
+        "ImportError: cannot import name 'gett' from 'requests' "
+        "(/v/site-packages/requests/__init__.py). Did you mean: 'get'?",
+        "AttributeError: module 'asyncio' has no attribute 'cache'",
+        "TypeError: unsupported operand type(s) for |: 'type' and 'int'",
+        NO_ZONE.format("Mars/Base"),
+        GROUP,
+    ],
+)
+def test_a_bug_is_not_blamed_on_the_environment(text, judge):
+    assert judge(text).kind == "regression"
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        (f"SyntaxError: /app/node_modules/ui/a.js: Unexpected token (3:1){PARSER}", "dependency"),
+        ("ReferenceError: Temporal is not defined\nNode.js v24.1.0", "toolchain"),
+        ("ImportError: cannot import name 'Traversable' from 'importlib.abc'", "toolchain"),
+        (NO_ZONE.format("Europe/Paris"), "locale"),
+        (GROUP.replace("ValueError: no total", "OSError: [Errno 98] Address in use"), "port"),
+    ],
+)
+def test_the_real_thing_still_is(text, category, judge):
+    assert judge(text).category == category
+
+
+def test_a_missing_part_of_an_unknown_package_is_left_open(judge):
+    assert judge("ModuleNotFoundError: No module named 'shop.cart'").kind == "unknown"
+
+
+def test_a_package_is_found_in_a_manifest_under_its_other_name(judge):
+    found = judge("ModuleNotFoundError: No module named 'yaml'", {"requirements.txt": "PyYAML"})
+    assert "`requirements.txt` names it" in found.evidence
