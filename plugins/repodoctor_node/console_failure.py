@@ -9,6 +9,8 @@ from repodoctor_grammars import parse
 from repodoctor_node.stack import frames, line_in
 
 _MAX_TEXT = 60_000
+_MAX_STATEMENT = 300
+_POINTED_AT = re.compile(r"^[ >]*(\d+ ?\|.*)\n *\|[ \t]*\^", re.M)
 _RULE = re.compile(r"^⎯+\n", re.M)
 _NOT_THE_PROJECT = re.compile(r"node_modules|^node:|^internal/|^<")
 
@@ -35,19 +37,25 @@ def read_failure(
             part if isinstance(part, str) else "".join(part.children) * compares_in_message
             for part in parts
         )
-        details = "".join(token for token in trace if token.type != "SOURCE")
+        details = "".join(_running(token) if token.type == "SOURCE" else token for token in trace)
         compared = _compared(*comparisons[-1].children) if comparisons else compared
     file = file or _outermost_file(details)
     return Failure(
         scope=scope,
         name=name,
         file=file and output.relative(file),
-        line=line_in(details, file),
+        line=line_in(details, file) or line_in(message, file),
         message=message.strip() or "The test failed, and gave no message",
         details=details.strip("\n"),
         expected=compared[0],
         actual=compared[1],
     )
+
+
+def _running(source: str) -> str:
+    """Of the quoted source, only the line that failed says anything about the error."""
+    found = _POINTED_AT.search(source)
+    return f"> {found[1][:_MAX_STATEMENT]}\n" if found else ""
 
 
 def _compared(first: Any, second: str = "") -> tuple[str | None, str | None]:

@@ -93,7 +93,13 @@ def _merge_repeats(failed: Sequence[Case], surplus: int) -> list[Case]:
         == (failed[index - 1].name, failed[index - 1].file)
     ]
     # A second test is further down its file. An error from a hook is usually further up.
-    repeats.sort(key=lambda index: _line(failed[index]) > _line(failed[index - 1]))
+    # And one test seldom fails twice with the same words.
+    repeats.sort(
+        key=lambda index: (
+            _line(failed[index]) > _line(failed[index - 1]),
+            failed[index].failure == failed[index - 1].failure,
+        )
+    )
     dropped = set(repeats[: max(surplus, 0)])
     return [case for index, case in enumerate(failed) if index not in dropped]
 
@@ -113,8 +119,8 @@ def _with_unexplained(failed: list[Case], listed: Sequence[Case]) -> list[Case]:
 
 
 def _short_name(case: Case) -> str:
-    """Some lists leave out the suites."""
-    return case.name.rpartition(" > ")[2]
+    """Some lists leave out the suites, and all are read line by line."""
+    return case.name.partition("\n")[0].rpartition(" > ")[2]
 
 
 @define

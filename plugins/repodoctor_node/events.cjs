@@ -7,9 +7,11 @@ const { openSync, readFileSync, writeSync } = require('fs');
 const { join, resolve, sep } = require('path');
 const { inspect } = require('util');
 const { stringify } = JSON;
+const { version } = process;
 
 const MAX_TEXT_LENGTH = 50000;
 const MAX_CAUSES = 10;
+const LACKING = /is not (?:a function|a constructor|defined)|does not provide an export|\bnode:\w/;
 const FIELDS = ['code', 'errno', 'syscall', 'address', 'hostname', 'port', 'path', 'signal'];
 
 const descriptor = openSync(join(__dirname, 'events.jsonl'), 'a');
@@ -21,7 +23,13 @@ const selectedFiles = new Set(selectedTests.map((test) => test.file));
 
 /** Written at once, so that it survives a kill. */
 function emit(type, fields) {
-  writeSync(descriptor, `${stringify({ type, ...fields })}\n`);
+  writeSync(descriptor, `${stringify({ type, ...fields, failure: withVersion(fields?.failure) })}\n`);
+}
+
+/** Where something is missing, the version tells an old runtime from a slip in the code. */
+function withVersion(failure) {
+  if (!failure || !LACKING.test(failure.message)) return failure;
+  return { ...failure, details: `${failure.details ?? ''}\nNode.js ${version}` };
 }
 
 /** Runners join titles with " > " or with a space. */

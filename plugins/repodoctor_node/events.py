@@ -2,7 +2,8 @@
 
 Each line of events.jsonl has a `type`. A `test` is known by its `file`, `name` and `group`, and
 its last event stands: with a null `status` if it only holds other tests. An `error` lies outside
-any test, and `isVague` if it only says that a file failed. `begin` and `end` enclose the run.
+any test. Either `isVague` if it only says that a file passed or failed, and then gives way to
+whatever else is known of that file. `begin` and `end` enclose the run.
 """
 
 import re
@@ -35,7 +36,12 @@ def parse(output: Output) -> Results | None:
         key = (event.get("file", ""), event["name"], event["group"])
         tests[key] = event
 
-    leaves = [event for event in tests.values() if event["status"]]
+    known = {e.get("file") for e in (*tests.values(), *others["error"]) if not e.get("isVague")}
+    leaves = [
+        event
+        for event in tests.values()
+        if event["status"] and not (event.get("isVague") and event["file"] in known)
+    ]
     errors = tuple(_error(event, output) for event in _telling(others["error"], leaves))
     if not leaves and not errors and (output.exit_status != 0 or not others["begin"]):
         return without_tests(output)

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 _FRAME = re.compile(r"(?:at|❯) (.+?):(\d{1,9})(?::\d+)?\)?(?: \{)?")
+_UNPARSED = re.compile(
+    r"(?:^(?:SyntaxError: |At file: )?|╭─\[ ?)([^\s:]+):(?: .{0,300} \()?(\d{1,9})(?::\d+|$)", re.M
+)
 _MAX_FRAME_LENGTH = 2000
 
 
@@ -20,7 +23,14 @@ def line_in(stack: str, file: str | None) -> int | None:
     if not file:
         return None
     found = (line for path, line in frames(stack) if _same_file(path, file))
-    return next(found, None)
+    return next(found, None) or _line_of_syntax_error(stack, file)
+
+
+def _line_of_syntax_error(text: str, file: str) -> int | None:
+    """A file that does not parse never ran, so no frame is in it."""
+    places = _UNPARSED.finditer(text, 0, 5000)
+    lines = (int(place[2]) for place in places if _same_file(place[1].lstrip("/"), file))
+    return next(lines, None)
 
 
 def _path(place: str, *, is_named: bool) -> str:

@@ -2,10 +2,18 @@
 
 from pathlib import Path
 
-from repodoctor import Command, Project, Selection, Suite, hookimpl
+from repodoctor import Command, Parser, Project, Registry, Selection, Suite, hookimpl
+from repodoctor_grammars.lazy import on_first_use
 from repodoctor_node import adopt, detect
 
 FRAMEWORK = "node-test"
+
+
+@hookimpl
+def repodoctor_register(registry: Registry) -> None:
+    parse = on_first_use("repodoctor_node_test.console")
+    signs = ("\nℹ tests ", "\n▶ ", "\n✔ ", "\n✖ ")
+    registry.add_parser(Parser(name="node-test-console", parse=parse, signs=signs))
 
 
 @hookimpl

@@ -32,6 +32,7 @@ CONSOLES = {
             "jest": ("default", "verbose"),
             "mocha": ("default", "dot"),
             "pytest": ("default", "verbose", "quiet", "xdist"),
+            "node_test": ("default",),
             "go": ("verbose",),
             "cargo": ("nextest",),
         }.items()

@@ -2,6 +2,7 @@ import pytest
 
 from repodoctor import Scope, Status, run_tests
 from repodoctor.testing import rerun
+from tests.parsing.samples import report_of, rows
 from tests.plugins.node.projects import project
 from tests.plugins.python.environments import paste, statuses
 from tests.support import counts, failure, write
@@ -95,3 +96,32 @@ def test_a_handle_that_a_failed_test_leaves_open_is_not_waited_for(tmp_path):
 
     assert (report.verdict, counts(report)) == ("failed", (0, 1, 0, 0))
     assert "open handle" in report.warnings[0]
+
+
+def test_a_file_that_exits_with_zero_is_no_pass(tmp_path):
+    sources = {
+        "loading": "process.exit(0); test('never', () => {});",
+        "suite": "describe('all', () => { process.exit(0); it('never', () => {}); });",
+        "between": "await test('first', () => {}); process.exit(0); test('never', () => {});",
+        "tidy": "test('last', () => {}); after(() => process.exit(0));",
+    }
+    report = run_tests(make(tmp_path, "node --test", **sources))
+    assert counts(report) == (2, 0, 0, 3)
+    assert all("process.exit(0)" in each.message and each.line == 1 for each in report.failures)
+
+
+def test_a_method_that_this_node_has_is_missing_by_a_slip(tmp_path):
+    report = run_tests(make(tmp_path, "node --test", a="test('sorts', () => ({}).toSorted());"))
+    assert failure(report, "sorts").kind == "regression"
+
+
+def test_the_console_gives_the_results_of_a_run(tmp_path):
+    sources = {name: TRAPS[name] for name in ("import", "hooks", "kinds")}
+    compares = "import assert from 'assert'; test('adds', () => assert.strictEqual(2, 3));"
+    root = make(tmp_path, "node --test", nested=NESTED, compares=compares, **sources)
+    log = paste(root, "node --test --test-reporter=spec").stdout
+    fields = ("name", "scope", "expected", "actual", "kind", "category")
+    run, read = run_tests(root), report_of(log)
+    assert counts(read) == counts(run)
+    assert sorted(rows(read, *fields)) == sorted(rows(run, *fields))
+    assert report_of(log[: log.index("ℹ tests")]).verdict == "incomplete"
