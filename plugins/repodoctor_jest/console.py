@@ -25,6 +25,7 @@ _ITEM = re.compile(r"\n((?:  )++)([✓√✕×] |○ skipped |✎ todo |)(\S.*)"
 _STATUSES = {"✓": Status.PASSED, "√": Status.PASSED, "✕": Status.FAILED, "×": Status.FAILED}
 _DURATION = re.compile(r" \([\d.]+ ?m?s\)$")
 _END_OF_FAILURE = re.compile(r"\n(?! {4}|\n|$)")
+_REST_OF_TITLE = re.compile(r"(?:\n(?! {4}).+){1,10}(?=\n\n {4}\S)")
 _HAS_TYPE = re.compile(r"\s*(?:[\w.]*(?:Error|Exception)\b|thrown: )")
 _NOT_FAILURES = ("Console", "Cannot log after tests are done", "process.exit called")
 
@@ -96,8 +97,10 @@ class _Reader:
             self.run.listed.append(Case(name=name, status=status, file=self.file))
 
     def _failure(self, block: Block) -> None:
-        title = block.title[4:].rstrip()
-        text = _END_OF_FAILURE.split(block.body, 1)[0].replace("\n    ", "\n").strip("\n")
+        rest = more[0] if (more := _REST_OF_TITLE.match(block.body)) else ""
+        title = (block.title[4:] + rest).rstrip()
+        text = _END_OF_FAILURE.split(block.body[len(rest) :], 1)[0]
+        text = text.replace("\n    ", "\n").strip("\n")
         is_file = title == "Test suite failed to run"
         failure = read_failure(
             # The file is already from the repository's root.

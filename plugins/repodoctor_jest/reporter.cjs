@@ -1,6 +1,7 @@
 // A Jest reporter that writes our events.
 'use strict';
 
+const { join } = require('path');
 const events = require('./events.cjs');
 
 const STATUSES = { passed: 'passed', failed: 'failed' };
@@ -64,12 +65,25 @@ function describeFileError({ testExecError: error, failureMessage }) {
   return error.message ? { ...failure, details: failure.details + (error.stack ? '' : text) } : describe(text);
 }
 
-/** A pattern cannot tell namesakes apart, so skip tests one by one. This needs `--runInBand`. */
-function skipUnselected(test) {
+/** Hears the events of the file that is about to run, if it runs in this process. */
+function listen(test, listener) {
   const { testRunner } = test.context.config;
-  if (!testRunner.includes('jest-circus')) return;
   const runner = require(testRunner);
   const run = runner.default ?? runner;
+  const cached = require.cache[require.resolve(testRunner)];
+  cached.exports = (globalConfig, config, environment, ...rest) => {
+    cached.exports = runner;
+    const { handleTestEvent } = environment;
+    environment.handleTestEvent = (event, state) => {
+      listener(event, state);
+      return handleTestEvent?.call(environment, event, state);
+    };
+    return run(globalConfig, config, environment, ...rest);
+  };
+}
+
+/** A pattern cannot tell namesakes apart, so skip tests one by one. This needs `--runInBand`. */
+function skipUnselected(test) {
   const identify = identifierFor(test);
   const visit = (block, titles) => {
     for (const child of block.children) {
@@ -77,16 +91,21 @@ function skipUnselected(test) {
       else if (!events.wantsTest(identify(test.path, [...titles, child.name]))) child.mode = 'skip';
     }
   };
-  const cached = require.cache[require.resolve(testRunner)];
-  cached.exports = (globalConfig, config, environment, ...rest) => {
-    cached.exports = runner;
-    const { handleTestEvent } = environment;
-    environment.handleTestEvent = (event, state) => {
-      if (event.name === 'run_start') visit(state.rootDescribeBlock, []);
-      return handleTestEvent?.call(environment, event, state);
-    };
-    return run(globalConfig, config, environment, ...rest);
-  };
+  return (event, state) => event.name === 'run_start' && visit(state.rootDescribeBlock, []);
+}
+
+/** Before 29.6, Jest tells no reporter that a test has started. */
+function isSilentOnStart({ context }) {
+  try {
+    const { version } = require(join(context.config.testRunner, '../package.json'));
+    return /^(?:2[0-8]|29\.[0-5])\./.test(version);
+  } catch {
+    return false;
+  }
+}
+
+function titlesAbove({ parent }) {
+  return parent.parent ? [...titlesAbove(parent), parent.name] : [];
 }
 
 module.exports = class Reporter {
@@ -99,7 +118,15 @@ module.exports = class Reporter {
   }
 
   onTestStart(test) {
-    if (events.isRerun) skipUnselected(test);
+    if (!test.context.config.testRunner.includes('jest-circus')) return;
+    const listeners = events.isRerun ? [skipUnselected(test)] : [];
+    if (isSilentOnStart(test)) {
+      listeners.push(({ name, test: started }) => {
+        if (name !== 'test_fn_start') return;
+        this.onTestCaseStart(test, { ancestorTitles: titlesAbove(started), title: started.name });
+      });
+    }
+    if (listeners.length) listen(test, (...heard) => listeners.forEach((each) => each(...heard)));
   }
 
   // These two stand only until the file's result replaces them, and may come in either order.

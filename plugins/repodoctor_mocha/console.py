@@ -22,7 +22,7 @@ _MARK = r"[✔✓√] |- |\d{1,7}\) "
 # Of unmarked lines at one depth, only the last can be a suite with tests in it.
 _ITEM = re.compile(rf"\n((?:  )++)(?:({_MARK})|(?:\S.*\n\1(?=\S)(?!{_MARK}))*+)(\S.*)")
 _DURATION = re.compile(r"(?: \(\d+ms\)|: \d+ms)$")
-_TITLE = re.compile(r"  \d+\) ((?:.*\n(?= {7})){0,50}?.*?):(?:\n|$)(?! {7})")
+_TITLE = re.compile(r"  \d+\) ((?:.*\n(?= {7}|\S)){0,50}?.*?):(?:\n|$)(?! {7})")
 _INDENT = re.compile(r"^ {5,6}", re.M)
 _OUTSIDE_TESTS = re.compile(r'"after all" hook|Uncaught error outside test suite')
 _PASS = re.compile(r"\n {4,}[✔✓√] ")
@@ -117,7 +117,7 @@ class _Reader:
     def _end_failure(self) -> None:
         title, run = _TITLE.match(self.failure), self.ending
         if title and run is not None and run.totals is not None:
-            name = " > ".join(part.strip() for part in title[1].split("\n"))
+            name = " > ".join(part.strip() for part in title[1].split("\n       "))
             text = _INDENT.sub("", self.failure[title.end() :])
             failure = read_failure(self.output, text, name=name, file=None, scope=scope_of(name))
             run.add_failure(failure, None)

@@ -76,7 +76,7 @@ class _Reader:
         outer = outer if outer and outer.totals is None else None
         was_printed = any(session and session.is_printing for session in (last, outer))
         is_own = block.kind.endswith("totals") or bool(_OWN_SECTIONS.match(block.title))
-        if not (is_own or (was_printed and block.kind in ("failure", "captured"))):
+        if not (is_own or (was_printed and block.kind in ("failure", "sugar_failure", "captured"))):
             return False
         if last is None or (block.kind == "quiet_totals" and not was_printed):
             is_quiet = block.kind == "quiet_totals" and last is not None

@@ -10,7 +10,10 @@ from repodoctor_grammars import parse
 _MAX_TEXT = 100_000
 _PLACE = re.compile(r'(?:  File "(.*)", line |(.*?):)(\d{1,9})(?::|,)(?: in (.*))?')
 _SYNTAX_ERROR = re.compile(r'  File "(.*)", line (\d{1,9})\n(?: .*\n)*(?=\w*Error)')
-_MACHINERY = re.compile(r"[/\\](?:_pytest|pluggy|importlib|unittest)[/\\]|<frozen importlib")
+_MACHINERY = re.compile(
+    r"[/\\](?:_pytest|pluggy|importlib|unittest)[/\\](?!mock)|<frozen importlib"
+)
+_GUTTER = re.compile(r"^ *(?:\| ?|\+[ -].*\n)", re.M)
 _NOT_THE_ERROR = re.compile(r"^(?:\[gw\d+\] .*|Traceback \(most recent call last\):)\n", re.M)
 
 
@@ -27,6 +30,9 @@ def read_failure(output: Output, text: str, file: str | None) -> Failure:
     `file` is the test's, as printed. Without it, the first frame is taken to be in the test.
     """
     text = shorten(text, _MAX_TEXT).strip("\n") + "\n"
+    if "+ Exception Group Traceback" in text:
+        # A group is always printed in Python's own style, in a box.
+        text = _GUTTER.sub("", text)
     tree: Any = parse("pytest_failure", text)
     if tree is None:
         return Failure(message=text.strip(), file=file and output.relative(file))

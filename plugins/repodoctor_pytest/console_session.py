@@ -83,6 +83,9 @@ class Session:
                 if block.kind == "sugar_totals":
                     title = " ".join(_SUGAR_COUNT.findall(block.body.partition("\n\n")[0]))
                 self.totals = Counter({word: int(n) for n, word in _COUNT.findall(title)})
+                if block.kind == "sugar_totals":
+                    # Its totals leave out the files that could not be collected.
+                    self.totals["error"] += sum(t.phase == "collecting" for t in self.tracebacks)
                 self.end = block.line + 1
                 return
             case "section" if is_own:

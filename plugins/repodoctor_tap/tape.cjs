@@ -47,7 +47,8 @@ function watch(test, file, titles) {
   });
   test.on('end', () => {
     unended.delete(test);
-    if (!test._skip) events.emit('test', { ...identity, status: null });
+    // tape 4 announces a skipped test by its end alone.
+    events.emit('test', { ...identity, status: test._skip ? 'skipped' : null });
   });
 }
 

@@ -25,6 +25,7 @@ _TESTS = re.compile(r"\n +Tests  (.*\(\d+\)|no tests)$", re.M)
 _ERRORS = re.compile(r"\n +Errors  (\d{1,4}) error")
 _TIMES = re.compile(r"\n +(?:Start at|Duration)  .*")
 _LAST_CLOSER = re.compile(r"\[(\d+)/\1\]")
+_REST_OF_TITLE = re.compile(r"(?:\n(?![\w .]+: ).+){1,10}?(?=\n\w*Error: )")
 _TOTAL = re.compile(r"\((\d{1,9})\)$")
 _END_OF_ERROR = re.compile(r"\n(?:This error originated in|⎯+\n(?!Serialized)|⎯+$)")
 
@@ -70,8 +71,10 @@ class _Reader:
             case "start":
                 self._start(block)
             case "failure":
-                self.titles = [*([] if self.error.strip() else self.titles), block.title[7:]]
-                self.error = block.body
+                rest = more[0] if (more := _REST_OF_TITLE.match(block.body)) else ""
+                self.titles = [] if self.error.strip() else self.titles
+                self.titles.append(block.title[7:] + rest)
+                self.error = block.body[len(rest) :]
             case "closer":
                 self.has_all_failures = bool(_LAST_CLOSER.search(block.title))
                 self._end_failure()
@@ -124,10 +127,12 @@ class _Reader:
         return lacks_failures or (self.fails_outside_tests and not self.run.errors)
 
     def _end_failure(self) -> None:
-        for title in self.titles:
+        for index, title in enumerate(self.titles):
             file, name = split_title(title)
             is_suite = self.section.startswith("Failed Suites") or not name
-            failure = read_failure(self.output, self.error, name=name, file=file)
+            # Errors of one stack are printed once, with the cause of the first alone.
+            text = self.error.partition("\nCaused by: ")[0] if index else self.error
+            failure = read_failure(self.output, text, name=name, file=file)
             if is_suite:
                 failure = evolve(failure, scope=Scope.FILE, name=name or failure.file or "")
             self.run.add_failure(failure, failure.file)

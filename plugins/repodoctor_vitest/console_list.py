@@ -12,7 +12,7 @@ from repodoctor_node.console_run import Outline, Run, totals_in
 # A project's name is between bars or, where it had a colour, between spaces.
 _PROJECT = r"(?:\|[^|\n]*\| | \S[^\n]{0,80}?  )?"
 _ITEM = re.compile(rf"\n( ++)([✓×❯↓□]) {_PROJECT}(.+)(?:\n +→ (.*))?")
-_TITLE = re.compile(rf"{_PROJECT}(.*?)(?::\d+:\d+|:\d+)?(?: \[ .* \]| > (.*))?")
+_TITLE = re.compile(rf"{_PROJECT}(.*?)(?::\d+:\d+|:\d+)?(?: \[ .* \]| > ((?s:.*)))?")
 _FILE = re.compile(r"(.+?)  ?\((\d{1,7})(?: tests?)?((?: \| .*)?)\)(?: +\d+m?s.*)?")
 _SUITE = re.compile(r"(.+) \(\d+\)(?: +\d+ms)?")
 _NOTES = re.compile(r"  ?\d+ms(?: \(.*\))*(?: \d+ MB heap used)?$")
@@ -81,13 +81,13 @@ class Listing:
                     name = "unnamed test" if status == Status.FAILED else ""
                     unlisted = count - listed[file, status]
                     run.listed += [Case(name=name, status=status, file=file)] * unlisted
-        elif run.errors:
-            self._blame_hooks(run, run.totals)
+        if run.errors:
+            self._blame_hooks(run, run.totals or Counter(case.status for case in run.listed))
 
     def _blame_hooks(self, run: Run, totals: Counter[Status]) -> None:
         by_file = defaultdict(list)
         for case in run.listed:
-            by_file[case.file].append(case)
+            by_file[case.file] += [case] if case.name else []
         errors_in = Counter(error.file for error in run.errors)
         errors, blamed = [], set()
         for error in run.errors:
@@ -101,7 +101,11 @@ class Listing:
                 run.add_failure(evolve(error, scope="test", name=name), case.file)
             blamed |= set(map(id, victims))
             totals.update({Status.SKIPPED: -len(victims), Status.FAILED: len(victims)})
-        run.errors, run.listed = errors, [case for case in run.listed if id(case) not in blamed]
+        run.errors = errors
+        run.listed = [
+            evolve(case, status=Status.FAILED) if id(case) in blamed else case
+            for case in run.listed
+        ]
 
 
 def _victims(error: Failure, tests: list[Case], *, is_alone: bool) -> list[Case]:

@@ -1,6 +1,7 @@
 """JUnit XML from any producer. The cases decide the counts, whatever the totals say."""
 
 import json
+import re
 from collections import deque
 from pathlib import Path
 from sys import intern
@@ -20,6 +21,7 @@ from repodoctor.text import shorten
 _STATUSES = dict.fromkeys(("fail", "failed", "failure", "error"), Status.FAILED) | dict.fromkeys(
     ("notrun", "disabled", "skipped", "ignored", "pending"), Status.SKIPPED
 )
+_SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _FLAKY = ("flakyFailure", "flakyError")
 _UNNAMED_PASS = Case(name="", status=Status.PASSED)
 
@@ -164,6 +166,8 @@ class _Reader:
                 self.warnings.append(f"{name} failed, and then passed when it was retried.")
             self.cases.append(case)
             return
+        if faults and self._is_teardown_of_last(case, faults[0].message or ""):
+            return
         is_file = bool(faults) and faults[0].message == "collection failure"
         failure = failure_of(
             self.output,
@@ -177,7 +181,16 @@ class _Reader:
         failure = evolve(failure, name=name, output=printed)
         if is_file:
             failure = evolve(failure, scope=Scope.FILE, message=_last_error(failure.details))
+        elif _SCRIPT.search(case.name) and f"/{case.file or case.group}".endswith(f"/{case.name}"):
+            # Vitest and Node list a file that does not load as a test of that name.
+            failure = evolve(failure, scope=Scope.FILE, name=case.name)
         self._add_failed(case, restore(failure, self._next_marks()))
+
+    def _is_teardown_of_last(self, case: Case, message: str) -> bool:
+        """pytest lists a test again if its teardown fails after it did."""
+        last = self.cases[-1] if self.cases else _UNNAMED_PASS
+        is_same = (last.name, last.group, last.status) == (case.name, case.group, Status.FAILED)
+        return is_same and message.startswith("failed on teardown")
 
     def _add_failed(self, case: Case, failure: Failure | None) -> None:
         if failure is None:
@@ -190,9 +203,10 @@ class _Reader:
 
 def _full_name(case: Case, suites: tuple[Element, ...]) -> str:
     name, owner = case.name.strip(), case.group.strip()
-    if owner in ("", "test"):
-        # Node gives every test the class "test", and nests a suite for each `describe`.
-        titles = [suite.get("name", "") for suite in suites if suite.tag == "testsuite"]
+    titles = [suite.get("name", "") for suite in suites if suite.tag == "testsuite"]
+    # Node nests a suite for each `describe`. As the class, it gives "test" or their titles.
+    is_by_node = case.file and _SCRIPT.search(case.file) and owner == ".".join(titles) != case.file
+    if owner in ("", "test") or is_by_node:
         return " > ".join(filter(None, (*titles[not owner :], name))) or "unnamed test"
     if name.startswith(owner):
         return name

@@ -13,6 +13,7 @@ _KEY = re.compile(r"^([A-Za-z_][\w -]*):(?=\s|$)", re.M)
 _PLACE = re.compile(r"(?<![^\s(])(?:file://)?([^\s():]{1,400}):(\d{1,9})(?::\d+)?\)?$", re.M)
 _DEPENDENCY = re.compile(r"node_modules|^internal/|^node:")
 _ERROR = re.compile(r"^\w*Error\b.*", re.M)
+_BARE_FRAME = re.compile(r"^(?!at |\s)(?=.{1,1000}:\d+:\d+\)?$)", re.M)
 _CAUSES = ("code", "errno", "syscall", "signal", "cause")
 
 
@@ -40,6 +41,7 @@ def failure_from(
     if fields.get("error", "").startswith("name: "):
         fields = fields | {"error": ""} | fields_of(fields["error"])  # Vitest nests the error.
     trace = fields.get("stack") or fields.get("at", "")
+    trace = _BARE_FRAME.sub("at ", trace)
     declared, line = _declared_place(fields)
     failure = failure_of(
         output,

@@ -12,8 +12,9 @@ _PLACE = re.compile(
     r"(?<![^\s(\"'])(?:file://)?([^\s()\"':]{1,400}\.[a-zA-Z]{1,6})(?::|\", line |:line )(\d{1,9})"
 )
 _SOURCE = re.compile(r"\S+/[^\s/]+\.(?:[cm]?[jt]sx?|py|rb|php)")
+_TEST_SCRIPT = re.compile(r"\.(?:test|spec)\.[cm]?[jt]sx?$")
 _FRAME = re.compile(r"\n[ \t]*(?:at |❯ )")
-_PYTEST_KEPT = re.compile(r"^(?:E {3}.*|[^\s:]+:\d+:.*)", re.M)
+_PYTEST_KEPT = re.compile(r"^(?:[E>] {3}.*|[^\s:]+:\d+:.*|During handling of the above .*)", re.M)
 _COMPARISONS = (
     re.compile(r"expected: ?<(?P<expected>.{0,500}?)> but was: ?<(?P<actual>.{0,500})>"),
     re.compile(
@@ -62,4 +63,7 @@ def place(
             known = file or (owner if found.name == name else path if is_whole else None)
             return known and output.relative(known), int(line)
     known = file or (owner if _SOURCE.fullmatch(owner) else None)
+    for path, line in () if known else _PLACE.findall(trace):
+        if _TEST_SCRIPT.search(path) and "node_modules" not in path:
+            return output.relative(path), int(line)
     return known and output.relative(known), None

@@ -1,5 +1,7 @@
 """What each runner prints, in each of its styles, for the same small project."""
 
+import re
+
 import pytest
 
 from tests.parsing.samples import CONSOLES, recorded, report_of, rows
@@ -11,7 +13,7 @@ STYLES = {
     "mocha": ((4, 6, 1, 0), "default dot min mocha-8"),
     "pytest": (
         (3, 6, 2, 1),
-        "default verbose quiet short line native uncaptured xdist reruns pytest-6",
+        "default verbose quiet short line native uncaptured xdist reruns pytest-6 sugar",
     ),
 }
 
@@ -104,3 +106,35 @@ def test_a_go_package_with_no_tests_to_run_is_no_pass():
     log = "testing: warning: no tests to run\nPASS\nok  \texample.com/app\t0.002s\n"
 
     assert report_of(log).verdict == "no-tests"
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest", "mocha"])
+def test_a_name_may_have_several_lines(runner):
+    whole = recorded(f"{runner}/default.log")
+    report = report_of(re.sub(r"(?m)(?<=[>› ] )waits(?= \(5 ?ms\):?$)", "waits\nlong", whole))
+    assert counts(report) == STYLES[runner][0]
+    assert failure(report, "waits\nlong").expected == "3"
+
+
+def test_a_cause_that_vitest_prints_once_belongs_to_one_test():
+    report = report_of(
+        " RUN  v5.1.2 /app\n\n⎯⎯⎯ Failed Tests 2 ⎯⎯⎯\n\n"
+        " FAIL  a.test.js > first\n FAIL  a.test.js > second\nTypeError: fetch failed\n"
+        "Caused by: Error: connect ECONNREFUSED 127.0.0.1:9200\n⎯⎯⎯[1/2]⎯\n"
+    )
+    assert sorted(rows(report, "name", "category")) == [("first", "service"), ("second", None)]
+
+
+def test_a_failed_hook_fails_its_tests_in_a_vitest_log_that_is_cut_off():
+    report = report_of(
+        " RUN  v5.1.2 /app\n\n ↓ a.test.js > stock > counts\n\n⎯⎯⎯ Failed Suites 1 ⎯⎯⎯\n\n"
+        " FAIL  a.test.js > stock\nError: no shelves\n⎯⎯⎯[1/1]⎯\n"
+    )
+    assert (report.verdict, counts(report)) == ("incomplete", (0, 1, 0, 0))
+    assert failure(report, "stock > counts").message == "Error: no shelves"
+
+
+def test_the_frames_of_a_mock_reach_the_diagnosis():
+    frame = "/usr/lib/python3.15/unittest/mock.py:1241: in _execute_mock_call\n    raise effect\n"
+    log = re.sub(r"(?m)^(?=E +ConnectionRefused)", frame, recorded("pytest/short.log"))
+    assert failure(report_of(log), "connects").kind == "regression"

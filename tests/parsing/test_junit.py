@@ -69,3 +69,15 @@ def test_a_hostile_file_is_refused(text, reason):
     report = report_of(text)
     assert report.verdict == "setup-failed"
     assert reason in rows(report, "message")[0][0]
+
+
+def test_a_test_whose_teardown_fails_too_is_one_test():
+    case = '<testcase classname="tests.test_a" name="test_b">{}</testcase>'
+    both = case.format("<failure/>") + case.format('<error message="failed on teardown with x"/>')
+    assert report_of(f"<testsuite>{both}</testsuite>").failed == 1
+
+
+def test_node_names_its_suites_as_the_class():
+    case = '<testcase name="adds" classname="cart" file="a.test.js"><failure/></testcase>'
+    report = report_of(f'<testsuites><testsuite name="cart">{case}</testsuite></testsuites>')
+    assert [failure.name for failure in report.failures] == ["cart > adds"]

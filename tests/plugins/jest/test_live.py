@@ -4,10 +4,7 @@ from repodoctor import Scope, run_tests
 from tests.plugins.node.projects import project, versions
 from tests.support import counts, failure
 
-pytestmark = [
-    pytest.mark.needs("node", "npm"),
-    pytest.mark.parametrize("package", versions("jest")),
-]
+pytestmark = pytest.mark.needs("node", "npm")
 
 TRAPS = {
     "syntax.test.js": "it('never', () => {",
@@ -32,6 +29,7 @@ TRAPS = {
 }
 
 
+@pytest.mark.parametrize("package", versions("jest"))
 def test_traps(tmp_path, shared_folder, package):
     root = project(tmp_path, shared_folder, package, "jest -i", TRAPS, jest={"bail": 1})
     report = run_tests(root)
@@ -40,11 +38,14 @@ def test_traps(tmp_path, shared_folder, package):
     assert "no set-up" in failure(report, "before > blocked").message
     assert "no tear-down" in failure(report, "hooks.test.js").message
     assert failure(report, "BigInt").expected == "2n"
+    assert (failure(report, "syntax").kind, failure(report, "syntax").line) == ("regression", 1)
     assert "inner" in failure(report, "has a cause").details
     assert failure(report, "is negated").expected is None
     assert "open handle" in report.warnings[0]
 
 
+# Jest 28 itself waits for ever for such a worker.
+@pytest.mark.parametrize("package", [each for each in versions("jest") if each != "jest@28"])
 def test_a_worker_that_dies_hides_no_other_file(tmp_path, shared_folder, package):
     files = {
         "a.test.js": "it('ends', () => {}); it('dies', () => process.exit(0));",
