@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from repodoctor import Command, Install, InstallStep, Project
 from repodoctor_node.builds import needed_builds
-from repodoctor_node.managers import NPM, Manager, lock_file, manager_of
+from repodoctor_node.managers import NPM, Manager, lock_file, manager_of, uses_plug_and_play
 from repodoctor_node.packages import Package, Packages
 from repodoctor_node.registries import hosts_named_by, users_registries
 from repodoctor_node.versions import toolchain_for
@@ -159,10 +159,10 @@ def _run_script(manager: Manager, package: Package, name: str) -> Command:
 
 
 def _inputs(root: Package, members: list[Package], lock: str | None) -> tuple[str, ...] | None:
-    """None where a dependency is copied from the project's own files."""
+    """None where the install copies the project's own files, or writes among them."""
     packages = (root, *members)
     ranges = [wanted for package in packages for wanted in package.dependencies.values()]
-    if any(wanted.startswith(("file:", "portal:", ".")) for wanted in ranges):
+    if uses_plug_and_play(root) or any(r.startswith(("file:", "portal:", ".")) for r in ranges):
         return None
     folders = tuple(f"{root.path(folder)}/" for folder in _SETTINGS_FOLDERS)
     return (

@@ -102,6 +102,16 @@ def manager_of(root: Package) -> Manager:
     return evolve(_BY_NAME[named[1]] if named else NPM, origin=root.path("package.json"))
 
 
+def uses_plug_and_play(root: Package) -> bool:
+    """Yarn Berry's default, in which only Yarn can find the packages."""
+    if root.has(".pnp.cjs") or root.has(".pnp.js"):
+        return True
+    is_berry = manager_of(root).package == BERRY.package
+    return is_berry and not re.search(
+        r"(?m)^nodeLinker: *\W?(?:node-modules|pnpm)", root.read(".yarnrc.yml")
+    )
+
+
 def lock_file(root: Package, manager: Manager) -> str | None:
     return next(filter(root.has, manager.lock_files), None)
 

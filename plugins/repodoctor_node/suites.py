@@ -11,7 +11,7 @@ from attrs import evolve
 
 from repodoctor import Project, Suite
 from repodoctor_node.launch import Launch, command_of, literal_variables
-from repodoctor_node.managers import manager_of
+from repodoctor_node.managers import manager_of, uses_plug_and_play
 from repodoctor_node.packages import Package, Packages, ancestors
 from repodoctor_node.programs import UNKNOWN_RUNNER, Action, Role
 from repodoctor_node.scripts import Follower
@@ -182,7 +182,7 @@ class _Planner:
             step=step,
             start=action.start or len(step.words),
             manager=manager_of(root).name,
-            uses_pnp=root.has(".pnp.cjs") or root.has(".pnp.js"),
+            uses_pnp=uses_plug_and_play(root),
             major=self.packages.major(package, action.framework),
         )
         return Suite(

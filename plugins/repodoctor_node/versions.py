@@ -29,6 +29,10 @@ _OLDEST_WITHOUT_LOCK = 20
 """With no lock file, dependencies have moved on since an older version was named."""
 _CURRENT_LTS = 26
 _NEWEST = 60
+_LAST_FOR_OLD_TOOLS = 24
+_OLD_YARGS = re.compile(
+    r"yargs(?:-|@|@npm:|/)(?:16\.[01]\.\d|16\.2\.0|17\.[0-6]\.\d|17\.7\.[0-2])\b"
+)
 _CODE_NAMES = {"fermium": 14, "gallium": 16, "hydrogen": 18, "iron": 20, "jod": 22, "krypton": 24}
 # For a tool from some major version on, the oldest Node that it runs on. Newest first.
 _NEEDS = {
@@ -53,12 +57,29 @@ _COMPARISON = re.compile(r"(<=?|>=?|-(?= ))?[\^~=v ]{0,5}(\d{1,3})((?:\.[\dx*]+)
 def toolchain_for(packages: Packages, root: Package, manager: Manager) -> Toolchain:
     """Only the major version counts. What the project's tools cannot run on is passed over."""
     oldest, needed_by = _oldest_for_tools(packages, root, manager)
-    floor = oldest if lock_file(root, manager) else max(oldest, _OLDEST_WITHOUT_LOCK)
+    lock = lock_file(root, manager)
+    floor = oldest if lock else max(oldest, _OLDEST_WITHOUT_LOCK)
+    majors, origin = _wanted(packages, root, floor) or ([*range(oldest, _NEWEST)], needed_by)
+    if majors[0] <= _LAST_FOR_OLD_TOOLS < majors[-1] and _has_old_tools(packages, root, lock):
+        majors = [major for major in majors if major <= _LAST_FOR_OLD_TOOLS]
+        origin = origin or "its tools are too old for a later one"
+    return Toolchain(runtime=NODE, versions=_specifiers(majors), origin=origin)
+
+
+def _wanted(packages: Packages, root: Package, floor: int) -> tuple[list[int], str] | None:
     for ranges, origin in _declarations(packages, root):
-        if majors := sorted(m for m in set().union(*map(majors_in, ranges)) if m >= floor):
-            return Toolchain(runtime=NODE, versions=_specifiers(majors), origin=origin)
-    return Toolchain(
-        runtime=NODE, versions=_specifiers([*range(oldest, _NEWEST)]), origin=needed_by
+        if named := set().union(*map(majors_in, ranges)):
+            # For a project that names only older ones, the oldest that works is the best chance.
+            return sorted(m for m in named if m >= floor) or [floor], origin
+    return None
+
+
+def _has_old_tools(packages: Packages, root: Package, lock: str | None) -> bool:
+    """Later releases cannot load the yargs of an older Mocha or c8."""
+    if not {"mocha", "c8"} & root.dependencies.keys():
+        return False
+    return packages.major(root, "mocha") in (8, 9) or bool(
+        lock and _OLD_YARGS.search(root.read(lock))
     )
 
 
