@@ -79,6 +79,7 @@ BUN = Manager(
 )
 _BY_NAME = {manager.name: manager for manager in (PNPM, YARN, NPM, BUN)}
 _DECLARATION = re.compile(r"(npm|pnpm|yarn|bun)@[\^~>=v ]*(\d{1,4}(?:\.\d+\.\d+(?:-[\w.]+)?)?)?")
+_OTHER_LINKER = re.compile(r"(?m)^nodeLinker: *\W?(?:node-modules|pnpm)")
 _PNPM_BY_LOCK_VERSION = {"5": "7", "6": "8"}
 # Earlier releases cannot reach a registry from Node 20 or later.
 _FIRST_WORKING_PNPM = {7: 33, 8: 4}
@@ -107,9 +108,7 @@ def uses_plug_and_play(root: Package) -> bool:
     if root.has(".pnp.cjs") or root.has(".pnp.js"):
         return True
     is_berry = manager_of(root).package == BERRY.package
-    return is_berry and not re.search(
-        r"(?m)^nodeLinker: *\W?(?:node-modules|pnpm)", root.read(".yarnrc.yml")
-    )
+    return is_berry and not _OTHER_LINKER.search(root.read(".yarnrc.yml"))
 
 
 def lock_file(root: Package, manager: Manager) -> str | None:
