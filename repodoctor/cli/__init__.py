@@ -1,5 +1,7 @@
 """The command line: the only part of repodoctor that prints or exits."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +12,9 @@ from repodoctor.errors import RepodoctorError, UsageError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Imports and large inputs make objects by the million, and few cycles among them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments = build_parser().parse_args(argv)
     from repodoctor.cli import commands
     from repodoctor.cli.output import for_log

@@ -1,6 +1,5 @@
 """One function for each command."""
 
-import gc
 import json
 import signal
 import sys
@@ -45,8 +44,6 @@ def parse(arguments: Namespace) -> ExitStatus:
         # There are no results so far to keep, so a signal ends this at once.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        # A large file makes objects by the million, and no cycles among them.
-        gc.set_threshold(100_000)
         names_passes = format_for(arguments.format, arguments.out) not in ("markdown", "json")
         return doctor.parse(*arguments.paths, parser=arguments.parser, names_passes=names_passes)
 
