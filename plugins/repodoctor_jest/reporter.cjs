@@ -115,6 +115,11 @@ module.exports = class Reporter {
 
   onRunStart() {
     events.emit('begin');
+    // A promise that a file's last test leaves to be rejected ends Jest itself.
+    process.on('uncaughtExceptionMonitor', (error) => {
+      if (process.listenerCount('uncaughtException')) return;
+      events.emit('error', { name: 'unhandled error', failure: events.describe(error) });
+    });
   }
 
   onTestStart(test) {

@@ -80,13 +80,7 @@ class Session:
         is_own = not self.is_printing or len(block.title) >= self.width - 1
         match block.kind:
             case "totals" | "quiet_totals" | "sugar_totals":
-                if block.kind == "sugar_totals":
-                    title = " ".join(_SUGAR_COUNT.findall(block.body.partition("\n\n")[0]))
-                self.totals = Counter({word: int(n) for n, word in _COUNT.findall(title)})
-                if block.kind == "sugar_totals":
-                    # Its totals leave out the files that could not be collected.
-                    self.totals["error"] += sum(t.phase == "collecting" for t in self.tracebacks)
-                self.end = block.line + 1
+                self._totals(block)
                 return
             case "section" if is_own:
                 self.section, self.width, self.is_printing = title, len(block.title), False
@@ -108,6 +102,16 @@ class Session:
                 )
         self.end = block.line + 1 if block.kind else self.end
         self._body(block)
+
+    def _totals(self, block: Block) -> None:
+        text, unlisted = block.title, 0
+        if block.kind == "sugar_totals":
+            text = " ".join(_SUGAR_COUNT.findall(block.body.partition("\n\n")[0]))
+            # It leaves out the files that could not be collected.
+            unlisted = sum(each.phase == "collecting" for each in self.tracebacks)
+        self.totals = Counter({word: int(n) for n, word in _COUNT.findall(text)})
+        self.totals["error"] += unlisted
+        self.end = block.line + 1
 
     def _traceback(self, block: Block) -> None:
         headline = block.title.strip("_―")[1:-1]

@@ -13,9 +13,9 @@ from repodoctor_rules.repository import failing_statement
 _LIKELIER_A_SLIP = {"crypto", "WebSocket", "File", "replaceAll"}
 # The first major version of Node.js that is sure to have each. All the others are in 20.
 _SINCE_NODE = {
-    22: r"groupBy|fromAsync|withResolvers|URL\.parse|union|intersection|[dD]ifference|is\w+(?:Of|From)"
+    22: r"groupBy|fromAsync|withResolvers|URL\.parse|union|intersection|[dD]ifference"
     r"|Iterator|toArray|take|drop|WebSocket|hash|getBuiltinModule|loadEnvFile|styleText|parseEnv"
-    r"|markAsUncloneable|glob|sqlite|sea$|Signal\.any",
+    r"|markAsUncloneable|glob|sqlite|sea$|Signal\.any|is\w+(?:Of|From)",
     24: r"Promise\.try|RegExp\.escape|isError|Float16Array|Intl\.|registerHooks|stripTypeScript",
     26: r"Temporal|Uint8Array|node:(?:ffi|quic|vfs|\w+/iter)",
     1000: r"primordials",  # Gone since 12.

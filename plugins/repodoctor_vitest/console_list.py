@@ -85,7 +85,7 @@ class Listing:
             self._blame_hooks(run, run.totals or Counter(case.status for case in run.listed))
 
     def _blame_hooks(self, run: Run, totals: Counter[Status]) -> None:
-        by_file = defaultdict(list)
+        by_file: dict[str | None, list[Case]] = defaultdict(list)
         for case in run.listed:
             by_file[case.file] += [case] if case.name else []
         errors_in = Counter(error.file for error in run.errors)

@@ -55,7 +55,7 @@ def cleaned(path: Path) -> Iterator[str]:
     for count, piece in enumerate(pieces(path)):
         if not count and piece.count("\n") == 1:
             piece = piece.rstrip("\r").replace("\r", "\n")
-        piece = _without_timestamps(piece)
+        piece = _without_padding(_without_timestamps(piece))
         if "\x1b" not in piece:
             yield _without_redraws(screen + piece)
             screen = ""
@@ -79,6 +79,14 @@ def _without_timestamps(piece: str) -> str:
     if _TIMESTAMP.search(piece, 0, 4096) or _TIMESTAMP.search(piece, max(len(piece) - 4096, 0)):
         piece = _CI_MARKUP.sub("\n", _TIMESTAMP.sub("\n", piece))
     return piece
+
+
+def _without_padding(piece: str) -> str:
+    """Text that was copied from a terminal has spaces at the end of nearly every line."""
+    lines = [line for line in piece[:4096].split("\n") if line.strip()]
+    if len(lines) < 4 or sum(line[-1] in " \t" for line in lines) < 0.75 * len(lines):
+        return piece
+    return "\n".join([line.rstrip(" \t") for line in piece.split("\n")])
 
 
 def _after_cursor_moves(text: str) -> list[str]:

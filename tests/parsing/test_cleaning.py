@@ -56,6 +56,11 @@ def test_however_a_log_was_kept_it_reads_the_same(name):
 
 
 @pytest.mark.parametrize("name", CONSOLES)
+def test_a_terminal_pads_its_lines(name):
+    assert essence(each_line("{:<79} \n")(CONSOLES[name])) == essence(CONSOLES[name])
+
+
+@pytest.mark.parametrize("name", CONSOLES)
 def test_pnpm_drops_blank_lines(name):
     text = CONSOLES[name]
     prefixed = each_line("packages/web test: {}\n")(without_blank_lines(text))

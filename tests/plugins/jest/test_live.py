@@ -56,3 +56,11 @@ def test_a_worker_that_dies_hides_no_other_file(tmp_path, shared_folder, package
     assert (report.passed, report.failed) == (1, 1)
     assert failure(report, "dies").file == "a.test.js"
     assert "inner" in failure(report, "has a cause").details or package == "jest@28"
+
+
+@pytest.mark.parametrize("package", versions("jest")[:1])
+def test_a_rejection_that_ends_jest_is_reported(tmp_path, shared_folder, package):
+    files = {"a.test.js": "it('ends', () => { Promise.reject(Error('late')); });"}
+    report = run_tests(project(tmp_path, shared_folder, package, "jest", files))
+    assert not report.success
+    assert any("late" in each.message for each in report.failures)

@@ -18,7 +18,7 @@ NO_ZONE += "ModuleNotFoundError: No module named 'tzdata'"
     [
         f"SyntaxError: /app/src/cart.js: Unexpected token (3:13){PARSER}",
         f"SyntaxError: Unexpected token (1:4){PARSER}",
-        'SyntaxError: bad path\n  File "/v/site-packages/lxml/path.py", line 3, in find\n    raise e',
+        'SyntaxError: bad path\n  File "/site-packages/lxml/a.py", line 3, in find\n    raise e',
         "RolldownError: Parse failure: Parse failed with 1 error:",
         "TypeError: items.toSorted is not a function\nNode.js v22.1.0",
         "Error: No such built-in module: node:fss\nNode.js v26.1.0",
@@ -41,6 +41,7 @@ def test_a_bug_is_not_blamed_on_the_environment(text, judge):
     ("text", "category"),
     [
         (f"SyntaxError: /app/node_modules/ui/a.js: Unexpected token (3:1){PARSER}", "dependency"),
+        ("Error: Must use import to load ES Module: /app/node_modules/ui/a.js", "dependency"),
         ("ReferenceError: Temporal is not defined\nNode.js v24.1.0", "toolchain"),
         ("ImportError: cannot import name 'Traversable' from 'importlib.abc'", "toolchain"),
         (NO_ZONE.format("Europe/Paris"), "locale"),

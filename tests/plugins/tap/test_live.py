@@ -76,7 +76,7 @@ def test_ava_traps(tmp_path, shared_folder, package):
 def test_tape_names_the_test_that_hangs(tmp_path, shared_folder, package):
     source = f"""
         const test = require('tape');
-        test.skip('waits', () => {{}});
+        test('waits', {{ skip: true }}, () => {{}});
         test('outer', (t) => {{
           t.test('ends', (t) => {{ t.pass('once'); t.pass('twice'); t.end(); }});
           t.test('spins', () => {{ {HANGS} }});
