@@ -9,6 +9,7 @@ from attrs import frozen
 
 from repodoctor import Project
 
+_GO_GET = re.compile(r"go get (?:-u )?(\w[\w-]*\.\w+/[\w.-]+/[\w-]+)")
 _HOSTED_PATH = re.compile(r'"(\w[\w-]*\.[\w.-]+/[\w./-]+)"')
 
 
@@ -96,4 +97,5 @@ def guess_module_path(project: Project) -> str:
             owner, found, _ = f"{path}/".partition(name)
             if found:
                 return owner + name.rstrip("/")
-    return "example.com/project"
+    advertised = _GO_GET.search(project.read_text("README.md"))
+    return advertised[1] if advertised else "example.com/project"

@@ -1,7 +1,10 @@
 """The command for a selection of a pytest suite."""
 
+import posixpath
 import re
 from pathlib import Path
+
+from attrs import evolve
 
 from repodoctor import Case, Command, Selection, Suite
 from repodoctor_python.launch import from_suite, invocation_of, launch
@@ -12,6 +15,9 @@ _KEYWORD = re.compile(r"[\w:+.\[\]\\/-]+")
 
 
 def command(suite: Suite, selection: Selection, report_dir: Path) -> Command:
+    if selection.path and posixpath.basename(selection.path) == "conftest.py":
+        # It holds no tests, and is loaded for those of its folder.
+        selection = evolve(selection, path=posixpath.dirname(selection.path) or None)
     return launch(
         suite,
         selection,

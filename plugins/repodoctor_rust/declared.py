@@ -25,9 +25,7 @@ _SHARED_FLAG = re.compile(
 _LINT = frozenset({"clippy", "fmt", "check", "doc", "deny", "audit"})
 _KEPT_OPTIONS = frozenset({"--release", "--profile"})
 # The others tune CI's own builds and logs, or turn a newer compiler's warnings into errors.
-_TOOL_VARIABLE = re.compile(
-    r"(?:CARGO|RUST(?!_TEST_THREADS|_MIN_STACK)|SCCACHE|CLICOLOR).*|PATH|HOME"
-)
+_TOOL_VARIABLE = re.compile(r"(?:CARGO|RUST(?!_TEST_THREADS|_MIN_STACK)|SCCACHE).*|PATH|HOME")
 _VARIABLE = re.compile(
     r"\$\{\{.*?\}\}|\$(?P<plain>\w+|@)|\$\{(?P<braced>\w+|@)(?::?-(?P<default>[^}]*))?\}"
 )

@@ -85,6 +85,10 @@ class Suspect:
 
     def conclusion(self) -> Failure:
         """The failure, with all that was seen in its evidence."""
+        is_open = not (self.settled or self.passes_on_base)
+        if is_open and self.case and 0 < self.passes == len(self.reruns):
+            hint = f"{quoted(self.failure.name)} passes alone. A larger `--budget` may show why."
+            self.failure = with_diagnosis(self.failure, Diagnosis(kind=Kind.FLAKY, hint=hint))
         seen = [
             self.failure.evidence,
             *([] if self.settled else [self._open_summary()]),
