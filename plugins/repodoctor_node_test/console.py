@@ -18,7 +18,7 @@ _MARKS = marks(
     failure=r"test at .*:\d{1,9}:\d+$",
     coverage=r"ℹ Error: .* coverage does not meet",
 )
-_NOTES = r"(?: \((\d[\d.]*)ms\))?(?: # (.*))?$"
+_NOTES = r"(?: \((\d[\d.]*)ms\)(?: # (.*))?)?$"
 _ITEM = re.compile(rf"\n((?:  )*+)([▶✔✖﹣⚠]) (?!failing tests:$)(.{{1,2000}}?){_NOTES}", re.M)
 _HEADING = re.compile(rf"\n[✖⚠] (.{{1,2000}}?){_NOTES}(?:\n\S.*){{0,20}}", re.M)
 _COUNT = re.compile(r"\nℹ (pass|fail|cancelled|skipped|todo) (\d{1,7})")

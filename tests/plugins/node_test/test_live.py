@@ -117,7 +117,7 @@ def test_a_method_that_this_node_has_is_missing_by_a_slip(tmp_path):
 
 def test_the_console_gives_the_results_of_a_run(tmp_path):
     sources = {name: TRAPS[name] for name in ("import", "hooks", "kinds")}
-    compares = "import assert from 'assert'; test('adds', () => assert.strictEqual(2, 3));"
+    compares = "import assert from 'assert'; test('a # b', () => assert.strictEqual(2, 3));"
     root = make(tmp_path, "node --test", nested=NESTED, compares=compares, **sources)
     log = paste(root, "node --test --test-reporter=spec").stdout
     fields = ("name", "scope", "expected", "actual", "kind", "category")
