@@ -6,7 +6,7 @@ from repodoctor import Command, Selection, Suite
 from repodoctor_node.launch import is_filtered, launch_of, reporting, selected_files
 from repodoctor_node.names import name_pattern
 
-_SCRIPTS = [Path(__file__).with_name(name) for name in ("hook.cjs", "listener.cjs")]
+_SCRIPTS = [Path(__file__).with_name(name) for name in ("loader.cjs", "hook.cjs", "listener.cjs")]
 _FLAGS = (
     *("--recursive", "--exit", "--check-leaks", "--bail", "-b", "--color", "--colors", "-c"),
     *("--parallel", "-p", "--full-trace", "--forbid-only", "--sort", "-S", "--inline-diffs"),
@@ -19,7 +19,7 @@ def command(suite: Suite, selection: Selection, report_dir: Path) -> Command:
     """The hook applies the selection, so the project's own arguments stay as they are."""
     launch = launch_of(suite, selection).without("--watch", "-w")
     # One word, since a project's .mocharc may take any other word for a file of tests.
-    ours = [f"--require={report_dir / 'hook.cjs'}"]
+    ours = [f"--require={report_dir / 'loader.cjs'}"]
     if is_filtered(selection) and (launch.major or _PARALLEL_SINCE) >= _PARALLEL_SINCE:
         launch = launch.without("--parallel", "-p")
         ours.append("--no-parallel")

@@ -1,4 +1,4 @@
-// Loaded by `mocha --require`. Mocha takes one reporter only, so this listens beside it.
+// Mocha takes one reporter only, so this listens beside it.
 'use strict';
 
 const { readFileSync, statSync } = require('fs');

@@ -3,6 +3,7 @@
 'use strict';
 
 const { createHook } = require('async_hooks');
+const { readFileSync } = require('fs');
 const { relative, resolve } = require('path');
 const { isMainThread } = require('worker_threads');
 const events = require('./events.cjs');
@@ -189,8 +190,10 @@ if (isMainThread) {
   finder.enable();
   const isFileOfRunner = Boolean(process.env.NODE_TEST_CONTEXT);
   if (isFileOfRunner) events.stopPreloading();
+  // A plain script, which the runner takes for one test, may end as it likes.
+  const holdsTests = () => identities.size || (isFileOfRunner && readFileSync(entry, 'utf8').includes('node:test'));
   process.once('beforeExit', () => (hasRunOut = true));
-  process.on('exit', (status) => (isFileOfRunner || identities.size) && reportEarlyExit(status));
+  process.on('exit', (status) => holdsTests() && reportEarlyExit(status));
   process.on('uncaughtExceptionMonitor', (error) => {
     const tests = [...identities.keys()];
     if (tests.length && tests.every((test) => ended.has(test))) crash = events.describe(error);

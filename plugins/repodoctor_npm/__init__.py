@@ -2,10 +2,18 @@
 
 from pathlib import Path
 
-from repodoctor import Command, Project, Selection, Suite, hookimpl
+from repodoctor import Command, Parser, Project, Registry, Selection, Suite, hookimpl
+from repodoctor_grammars.lazy import on_first_use
 from repodoctor_node import detect
 
 FRAMEWORK = "npm"
+
+
+@hookimpl
+def repodoctor_register(registry: Registry) -> None:
+    parse = on_first_use("repodoctor_npm.summaries")
+    signs = (" specs, ", "\n1 spec, ", "\n  Passed:  ", "\nbun test v")
+    registry.add_parser(Parser(name="js-summary", parse=parse, signs=signs))
 
 
 @hookimpl

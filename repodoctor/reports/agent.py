@@ -57,9 +57,9 @@ def in_full(failure: Failure) -> str:
     return "\n".join(lines) + "\n"
 
 
-def listed(names: Sequence[str], limit: int = 5) -> str:
+def listed(names: Sequence[str], limit: int = 5, separator: str = ", ") -> str:
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(_one_line(name) for name in names[:limit]) + more
+    return separator.join(_one_line(name) for name in names[:limit]) + more
 
 
 def _causes(report: Report) -> Iterator[str]:
@@ -156,7 +156,7 @@ def _notes(report: Report) -> Iterator[str]:
     if report.changes and report.changes.removed:
         yield f"Removed or newly skipped since the base: {listed(report.changes.removed)}."
     if report.warnings:
-        yield f"Warning: {listed(report.warnings, _MAX_NOTES)}"
+        yield f"Warning: {listed(report.warnings, _MAX_NOTES, ' ')}"
 
 
 def _one_line(text: str, limit: int = _MAX_WIDTH) -> str:

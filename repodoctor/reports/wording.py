@@ -43,7 +43,7 @@ def verdict_line(report: Report) -> str:
     if report.total or report.errors:
         line += f": {counts(report.passed, report.failed, report.skipped, report.errors)}"
     # The time that it took to read a log would pass for that of its tests.
-    took = f" in {report.duration:.1f} s" if report.sandbox else ""
+    took = f" in {report.duration:.1f} s" if report.isolation else ""
     return f"{line}{took}.{_blame(report.failures)}"
 
 
@@ -102,7 +102,7 @@ def _why_no_tests(report: Report) -> str:
     if report.skipped:
         return "Every test was skipped. See what their skip conditions ask for."
     if report.suites:
-        return "The test command found nothing to run. Check it, and any path or name filter."
+        return "The test command reported no tests. Check it, and any path or name filter."
     return "No test suite was found. If there is one, name its command with `--command`."
 
 

@@ -138,3 +138,15 @@ def test_the_frames_of_a_mock_reach_the_diagnosis():
     frame = "/usr/lib/python3.15/unittest/mock.py:1241: in _execute_mock_call\n    raise effect\n"
     log = re.sub(r"(?m)^(?=E +ConnectionRefused)", frame, recorded("pytest/short.log"))
     assert failure(report_of(log), "connects").kind == "regression"
+
+
+@pytest.mark.parametrize(
+    ("runner", "expected"),
+    [("jasmine", (1, 2, 1, 0)), ("uvu", (1, 1, 1, 0)), ("bun", (1, 2, 2, 0))],
+)
+def test_runners_that_are_known_by_their_summary(runner, expected):
+    report = report_of(recorded(f"summaries/{runner}.log"))
+
+    assert (report.suites[0].framework, counts(report)) == (runner, expected)
+    wrong = failure(report, "totals it")
+    assert (wrong.kind, wrong.line) == ("regression", 1)
