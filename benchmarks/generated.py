@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import starmap
 from typing import NamedTuple
 
-PER_FILE = 500
+PER_FILE = 1000
 
 
 class Framework(NamedTuple):

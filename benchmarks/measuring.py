@@ -11,31 +11,36 @@ REPODOCTOR = str(Path(sys.executable).with_name("repodoctor"))
 # Users have compiled modules, so the first run must be allowed to write them.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["CI"] = "true"
+# A process inherits its parent's peak memory, so its parent has to be small.
+_TIMER = """
+import os, sys, time
+silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+started = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence)
+_, status, usage = os.wait4(child, 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - started, usage.ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float
     megabytes: float
 
 
 def run(command, statuses=(0, 1), **options):
     """The cost of a whole process. Its memory is that of the largest process in the tree."""
-    started = time.perf_counter()
-    silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    process = subprocess.Popen(command, shell=isinstance(command, str), **silent, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in statuses:
-        sys.exit(f"{command} exited with status {process.returncode}")
-    memory = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, memory)
+    argv = ("sh", "-c", command) if isinstance(command, str) else command
+    said = subprocess.check_output((sys.executable, "-I", "-S", "-c", _TIMER, *argv), **options)
+    status, seconds, memory = map(float, said.split())
+    if status not in statuses:
+        sys.exit(f"{command} exited with status {status:.0f}")
+    return Cost(seconds, memory / (1e6 if sys.platform == "darwin" else 1e3))
 
 
 def call(function):
     started = time.perf_counter()
     function()
-    return Cost(time.perf_counter() - started, 0, 0)
+    return Cost(time.perf_counter() - started, 0)
 
 
 def best(repeat, *rivals):

@@ -33,7 +33,7 @@ def measure(name, root, tests):
         sys.exit(doctor.render(report))
     with mcp_tool(root) as tool:
         bare, command, *others = best(
-            5 if tests < 1000 else 3,
+            5 if tests < 1000 else 2,
             partial(run, framework.test, (0,), cwd=root),
             partial(run, (REPODOCTOR, "run"), (0,), cwd=root),
             partial(call, partial(doctor.run_tests, root)),

@@ -78,7 +78,7 @@ def go_files(project: Project, directory: str, suffix: str = ".go") -> list[str]
     prefix = "" if directory == "." else f"{directory}/"
     inside = [
         path.removeprefix(prefix)
-        for path in project.files
+        for path in project.under(directory)
         if path.endswith((suffix, "/go.mod")) and path.startswith(prefix)
     ]
     nested = tuple(path.removesuffix("go.mod") for path in inside if path.endswith("/go.mod"))

@@ -22,11 +22,11 @@ def repodoctor_install(project: Project, suite: Suite) -> Install | None:
 
 def detect(project: Project, *frameworks: str) -> list[Suite]:
     """The suites of these frameworks, for their plugin's `repodoctor_detect`."""
-    if not project.manifests("package.json"):
+    if not project.once(Project.manifests, "package.json"):
         return []
     from repodoctor_node.suites import all_suites
 
-    return [suite for suite in all_suites(project) if suite.framework in frameworks]
+    return [suite for suite in project.once(all_suites) if suite.framework in frameworks]
 
 
 def adopt(project: Project, argv: tuple[str, ...], *frameworks: str) -> Suite | None:

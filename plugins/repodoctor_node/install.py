@@ -55,8 +55,12 @@ exec "$@"
 
 
 def plan(project: Project, directory: str) -> Install:
-    packages = Packages(project)
-    root = packages.root_of(packages.around(directory))
+    packages = project.once(Packages)
+    return project.once(_plan_of, packages.root_of(packages.around(directory)))
+
+
+def _plan_of(project: Project, root: Package) -> Install:
+    packages = project.once(Packages)
     members = packages.members(root)
     manager = manager_of(root)
     lock = lock_file(root, manager)

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator
 from itertools import count
-from weakref import WeakKeyDictionary
 
 from attrs import evolve
 
@@ -35,14 +34,9 @@ _REASONS = {
     Role.OTHER: "it comes after the tests",
 }
 
-# Each of our plugins asks in turn. Suites do not refer to their project, so it can still be freed.
-_FOUND: WeakKeyDictionary[Project, list[Suite]] = WeakKeyDictionary()
-
 
 def all_suites(project: Project) -> list[Suite]:
-    if project not in _FOUND:
-        _FOUND[project] = list(_Planner(project).suites())
-    return _FOUND[project]
+    return list(_Planner(project).suites())
 
 
 def adopted(project: Project, argv: tuple[str, ...]) -> Suite | None:
@@ -58,7 +52,7 @@ def adopted(project: Project, argv: tuple[str, ...]) -> Suite | None:
 class _Planner:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.packages = Packages(project)
+        self.packages = project.once(Packages)
         self.follower = Follower(self.packages)
         self._steps = count()
         self._seen: set[object] = set()

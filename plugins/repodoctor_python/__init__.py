@@ -25,7 +25,7 @@ def detect(project: Project, framework: str) -> list[Suite]:
         return []
     from repodoctor_python.discovery import find_suites
 
-    return [suite for suite in find_suites(project) if suite.framework == framework]
+    return [suite for suite in project.once(find_suites) if suite.framework == framework]
 
 
 def adopt(project: Project, argv: tuple[str, ...], framework: str) -> Suite | None:

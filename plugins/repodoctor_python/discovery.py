@@ -35,7 +35,7 @@ _ROUTINE = re.compile(
 
 
 def find_suites(project: Project) -> list[Suite]:
-    layout = Layout(project)
+    layout = project.once(Layout)
     if not layout.directories:
         return []
     jobs = _jobs(project)
@@ -185,7 +185,8 @@ def _installs(recipe: Recipe) -> tuple[Step, ...]:
 def _reaches(project: Project, suite: Suite, file: str) -> bool:
     """Whether an outer project's suite already runs a test file."""
     invocation: Invocation = suite.data["invocation"]
-    if invocation.framework != PYTEST:
+    may_reach = is_within(file, suite.directory) or any(".." in p for p in invocation.places)
+    if invocation.framework != PYTEST or not may_reach:
         return False
     settings = pytest_settings(project, suite.directory)
     places = invocation.places or settings.get("testpaths", "").split() or ["."]

@@ -54,7 +54,7 @@ with contextlib.suppress(BaseException):
 
 
 def plan(project: Project, suite: Suite) -> Install | None:
-    layout = Layout(project)
+    layout = project.once(Layout)
     home: str = suite.data.get("home", suite.directory) if suite.ecosystem else suite.directory
     if suite.ecosystem is None and not layout.has_manifest(home):
         return None

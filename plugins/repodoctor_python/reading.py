@@ -58,7 +58,8 @@ def parse_ini(text: str, path: str) -> dict[str, dict[str, str]]:
 
 
 def read_ini(project: Project, path: str) -> dict[str, dict[str, str]]:
-    return parse_ini(project.read_text(path), path)
+    text = project.read_text(path)
+    return parse_ini(text, path) if text else {}
 
 
 def parse_python(text: str) -> ast.Module | None:

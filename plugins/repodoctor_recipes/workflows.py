@@ -41,6 +41,10 @@ class Job:
 
 def ci_jobs(project: Project) -> list[Job]:
     """The jobs that seem to run the test suite, likeliest first."""
+    return list(project.once(_read_jobs))
+
+
+def _read_jobs(project: Project) -> list[Job]:
     found = []
     for path in project.files:
         if not (path.startswith(_FOLDER) and path.endswith((".yml", ".yaml"))):

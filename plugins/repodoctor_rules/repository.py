@@ -3,8 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable
-from functools import wraps
-from weakref import WeakKeyDictionary
 
 from repodoctor import Project, SetupError, Suspicion
 
@@ -17,15 +15,7 @@ _STATEMENT_LINES = 6
 
 def once_per_project[T](read: Callable[[Project], T]) -> Callable[[Project], T]:
     """Thousands of failures ask the same questions."""
-    answers: WeakKeyDictionary[Project, T] = WeakKeyDictionary()
-
-    @wraps(read)
-    def answer(project: Project) -> T:
-        if project not in answers:
-            answers[project] = read(project)
-        return answers[project]
-
-    return answer
+    return lambda project: project.once(read)
 
 
 def text_of(project: Project, path: str) -> str:

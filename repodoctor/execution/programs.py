@@ -8,7 +8,9 @@ import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from itertools import chain
+from operator import or_
 from pathlib import Path
 
 from attrs import field, frozen
@@ -72,8 +74,7 @@ def of_program(program: Path, *, alone_too: bool) -> Needs:
     One that belongs to no toolchain is shown only if anyone can read it, or with `alone_too`.
     """
     needs = Needs()
-    files = [*_links(program)]
-    for file in chain(files, *map(_links, _started_by(program) if files else ())):
+    for file in _involved(program):
         found = of_folder(file.parent)
         if not found.paths and (alone_too or _is_public(file)):
             found = Needs((file,))
@@ -83,11 +84,10 @@ def of_program(program: Path, *, alone_too: bool) -> Needs:
 
 def of_build_tools() -> Needs:
     """The system's compilers are often links or wrappers, whose real files lie elsewhere."""
-    needs = Needs()
-    for name in _BUILD_TOOLS.split():
-        if found := shutil.which(name, path=_SYSTEM_PATH):
-            needs |= of_program(Path(found), alone_too=False)
-    return Needs(tuple(path for path in needs.paths if not is_within(path, _SYSTEM)))
+    found = (shutil.which(name, path=_SYSTEM_PATH) for name in _BUILD_TOOLS.split())
+    files = (file for program in filter(None, found) for file in _involved(Path(program)))
+    folders = dict.fromkeys(file.parent for file in files if not is_within(file, _SYSTEM))
+    return reduce(or_, map(of_folder, folders), Needs())
 
 
 def _of_base(prefix: Path) -> Needs:
@@ -98,6 +98,11 @@ def _of_base(prefix: Path) -> Needs:
             if not _existing(file.parent.parent / "pyvenv.cfg"):
                 needs |= Needs((file,)) | of_folder(file.parent)
     return needs
+
+
+def _involved(program: Path) -> Iterator[Path]:
+    files = [*_links(program)]
+    return chain(files, *map(_links, _started_by(program) if files else ()))
 
 
 def _links(file: Path) -> Iterator[Path]:

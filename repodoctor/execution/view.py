@@ -62,25 +62,27 @@ def view_of(policy: Policy, *, system: bool = True) -> View:
     writable = _outermost(policy.writable)
     wanted = [
         form
-        for path in policy.readable
+        for path in dict.fromkeys(policy.readable)
         if path.is_absolute() and not is_within(path, writable) and os.path.exists(path)  # noqa: PTH110
-        for form in (Path(os.path.normpath(path)), path.resolve())
-        if not is_within(form, writable) and not is_personal(form.resolve())
+        if not is_personal(real := path.resolve())
+        for form in dict.fromkeys((Path(os.path.normpath(path)), real))
+        if not is_within(form, writable)
     ]
     shown = [*(_system() if system else ()), *wanted]
+    # Texts, as making so many paths would take longer than starting the sandbox.
     secrets = [
         *(
-            folder / name
-            for folder in (Path("/usr"), Path("/usr/local"), *wanted)
+            f"{folder}/{name}"
+            for folder in dict.fromkeys(("/usr", "/usr/local", *map(str, wanted)))
             for name in _CREDENTIALS.split()
-            if name != "config" or os.path.isfile(folder / name)  # noqa: PTH113
+            if name != "config" or os.path.isfile(f"{folder}/{name}")  # noqa: PTH113
         ),
-        *map(Path, _SOURCES),
-        Path.home(),
+        *_SOURCES,
+        str(Path.home()),
     ]
     hidden = _outermost(
         path
-        for path in (secret.resolve() for secret in secrets if os.path.exists(secret))  # noqa: PTH110
+        for path in (Path(secret).resolve() for secret in secrets if os.access(secret, os.F_OK))
         if is_within(path, shown) and not is_within(path, writable) and path not in shown
     )
     again = (path for path in wanted if is_within(path, hidden))
@@ -89,9 +91,9 @@ def view_of(policy: Policy, *, system: bool = True) -> View:
 
 def is_personal(folder: Path) -> bool:
     """Whether it holds far more than a toolchain, as the prefix `~/.local` does."""
-    home = Path.home().resolve()
-    is_shared = str(folder) in ("/etc", "/opt", "/run", "/var", *SHARED_FOLDERS)
-    return is_shared or home.is_relative_to(folder) or folder in map(home.joinpath, _PERSONAL)
+    home = os.path.realpath(Path.home())
+    crowded = ("/etc", "/opt", "/run", "/var", *SHARED_FOLDERS, *(f"{home}/{n}" for n in _PERSONAL))
+    return str(folder) in crowded or f"{home}/".startswith(f"{folder}/".replace("//", "/"))
 
 
 def is_within(path: Path, folders: Iterable[Path]) -> bool:

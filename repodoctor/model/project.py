@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from fnmatch import filter as fnfilter
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from repodoctor.errors import SetupError
 
@@ -45,14 +46,29 @@ class Project:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).resolve()
         self._parsed: dict[str, dict[str, Any]] = {}
+        self._answers: dict[object, Any] = {}
 
     def __repr__(self) -> str:
         return f"Project({str(self.root)!r})"
+
+    def once[T](self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(project, *arguments)`, done only the first time. Do not change what it returns."""
+        if (key := (work, arguments)) not in self._answers:
+            self._answers[key] = work(self, *arguments)
+        return cast("T", self._answers[key])
 
     @cached_property
     def files(self) -> tuple[str, ...]:
         """Every file outside installed environments and build caches, shallowest first."""
         return tuple(self._walk())
+
+    def under(self, folder: str) -> Sequence[str]:
+        """Those of `files` within a folder, in alphabetical order."""
+        files = self._sorted
+        if folder == ".":
+            return files
+        # "0" is the character after "/".
+        return files[bisect_left(files, f"{folder}/") : bisect_left(files, f"{folder}0")]
 
     def find(self, *patterns: str) -> list[str]:
         """The project's own files whose base name matches a glob pattern, shallowest first.
@@ -117,11 +133,11 @@ class Project:
             self._parsed[path] = value
         return self._parsed[path]
 
-    def _locate(self, path: str) -> Path | None:
-        if "\0" in path:
+    def _locate(self, path: str) -> str | None:
+        if not os.path.exists(file := os.path.join(self.root, path)):  # noqa: PTH110, PTH118
             return None
-        real = Path(os.path.realpath(self.root / path))
-        return real if real.is_relative_to(self.root) else None
+        real = os.path.realpath(file)
+        return real if f"{real}/".startswith(f"{self.root}/".replace("//", "/")) else None
 
     def _is_own(self, path: str) -> bool:
         folders = path.lower().split("/")[:-1]
@@ -129,6 +145,10 @@ class Project:
             any(name in _ASIDE or name.startswith(".") for name in folders)
             or any(path.startswith(f"{submodule}/") for submodule in self.submodules)
         )
+
+    @cached_property
+    def _sorted(self) -> tuple[str, ...]:
+        return tuple(sorted(self.files))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -43,3 +43,10 @@ def test_a_malformed_file_is_named(tmp_path, language, text):
     project = Project(write(tmp_path, {"file": text}))
     with pytest.raises(SetupError, match=f"file is not valid {language.upper()}"):
         getattr(project, f"read_{language}")("file")
+
+
+def test_the_files_under_a_folder_are_not_those_of_its_namesakes(tmp_path):
+    names = ["a-b/x", "a.txt", "a/b/y", "a/x", "a0", "ab/x"]
+    project = Project(write(tmp_path, dict.fromkeys(names, "")))
+
+    assert (project.under("a"), project.under(".")) == (("a/b/y", "a/x"), tuple(names))

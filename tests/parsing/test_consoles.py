@@ -145,7 +145,7 @@ def test_the_frames_of_a_mock_reach_the_diagnosis():
     [("jasmine", (1, 2, 1, 0)), ("uvu", (1, 1, 1, 0)), ("bun", (1, 2, 2, 0))],
 )
 def test_runners_that_are_known_by_their_summary(runner, expected):
-    report = report_of(recorded(f"summaries/{runner}.log"))
+    report = report_of(recorded(f"npm/{runner}.log"))
 
     assert (report.suites[0].framework, counts(report)) == (runner, expected)
     wrong = failure(report, "totals it")

@@ -24,7 +24,7 @@ def headings(text):
 
 
 def test_green_is_one_line_that_still_names_removed_tests():
-    assert render() == "Passed: 1 passed, 0 failed in 0.0 s.\n"
+    assert render() == "Passed: 1 passed, 0 failed.\n"
     assert render(changes=Changes(removed=("hard",))).endswith("skipped since the base: hard.\n")
 
 
