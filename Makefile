@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests start the program hundreds of times, and each start would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint benchmarks
 
