@@ -22,6 +22,7 @@ _MISSING = "no such file or directory|not found"
 _DENIED = "permission denied|read-only file system"
 # As Python and Node name the file of a failed call, and then as C and Go do.
 _ABOUT_A_FILE = r"""(?i)(?:{0})[:,] (?:\w+ )?['"](/[^'"`\n]+)['"]|(?<!\S)(/[^\s:`]+): (?:{0})"""
+_ACROSS_MOUNTS = re.compile(r"(?:OS)?Error: (?:EXDEV: |\[Errno 18\] Invalid )cross-device link")
 _NO_DATAGRAMS = re.compile(r"(?i)protocol not supported|\bEPROTONOSUPPORT\b")
 
 _Causes = Iterator[tuple[Category, str]]
@@ -37,7 +38,8 @@ class Restrictions:
     def explain(self, failure: Failure) -> Failure:
         """A failure that looks like a bug or a flake is never blamed on the sandbox."""
         is_proved_otherwise = failure.proved and failure.category != Category.SERVICE
-        if failure.kind in (Kind.ENVIRONMENTAL, Kind.UNKNOWN) and not is_proved_otherwise:
+        is_open = failure.kind in (Kind.ENVIRONMENTAL, Kind.UNKNOWN) or self._crosses(failure)
+        if is_open and not is_proved_otherwise:
             for category, hint in self._causes(failure):
                 return evolve(failure, kind=Kind.ENVIRONMENTAL, category=category, hint=hint)
         # An install that fails for a reason of its own may have been refused a host as well.
@@ -52,6 +54,9 @@ class Restrictions:
         yield from self._variables(failure)
         yield from self._programs(failure)
         yield from self._files(failure)
+
+    def _crosses(self, failure: Failure) -> bool:
+        return self.sandbox != "landlock" and bool(_ACROSS_MOUNTS.match(failure.message))
 
     def _caps(self, failure: Failure) -> _Causes:
         for stop, what in ((Stop.MEMORY, "memory"), (Stop.PROCESSES, "processes")):
@@ -95,6 +100,9 @@ class Restrictions:
                     yield Category.EXECUTABLE, f"The sandbox hides your `{name}`. {_UNCONFINED}"
 
     def _files(self, failure: Failure) -> _Causes:
+        if self._crosses(failure):
+            hint = "The sandbox keeps /tmp and the copy on different file systems."
+            yield Category.PERMISSION, f"{hint} Pass `--sandbox landlock`, which does not."
         for path in self._paths(_MISSING, failure.message):
             if _is_hidden(path):
                 yield Category.MISSING_FILE, f"The sandbox hides `{path}`. {_UNCONFINED}"

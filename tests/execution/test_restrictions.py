@@ -22,6 +22,16 @@ def python(code):
     return f'{machine.PYTHON} -c "{code}" 2>said || {{ tail -n 1 said; false; }}'
 
 
+def test_a_rename_into_the_sandboxs_own_tmp_is_no_regression(tmp_path):
+    machine.require("bubblewrap")
+    moves = python("import os; os.rename('data', '/tmp/a')")
+    write(tmp_path, {"data": "", **toy.suite(moves=moves)})
+
+    (found,) = toy.check(tmp_path, sandbox="bubblewrap").failures
+
+    assert (found.kind, "`--sandbox landlock`" in found.hint) == ("environmental", True)
+
+
 @pytest.fixture
 def own_folder():
     """One of the user's, outside the folders that a sandbox has its own of."""
