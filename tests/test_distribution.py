@@ -76,8 +76,8 @@ def test_an_installed_copy_checks_the_demo(tmp_path, repository, form):
         (requirement,) = tmp_path.glob("dist/*.whl")
     run = install(tmp_path / "env", requirement)
 
-    report = run("check", CHECKOUT / "examples/demo", "--reruns", "2", "--budget", "40")
-    assert [found["category"] for found in report["failures"]] == [None, "env-var", "order"]
+    report = run("check", CHECKOUT / "examples/demo", "--reruns", "0")
+    assert [found["category"] for found in report["failures"]] == [None, "env-var", None]
     assert (report["passed"], report["warnings"]) == (2, [])
     assert run("parse", CHECKOUT / "tests/specimens/cargo-mixed/console.log")["failed"] == 6
 

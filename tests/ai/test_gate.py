@@ -41,9 +41,9 @@ def test_tests_and_settings_are_out_of_reach(tmp_path, scripted):
     ("source", "code", "reason"),
     [
         (NODE["sums.js"], DISARMING, "when made false"),
-        (NODE["sums.js"], "process.exit(0);", "No longer run"),
+        (NODE["sums.js"], "process.exit(0);", "New errors"),
         ("", DISARMING, "when made false"),
-        ("", "process.exit(0);", "when made false"),
+        ("", "process.exit(0);", "Still failing"),
     ],
     ids=["disarming", "exiting", "disarming what did not load", "exiting what did not load"],
 )

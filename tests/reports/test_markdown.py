@@ -43,7 +43,7 @@ USUAL = """\
 
 **Repo:** `shop` at `0123456789`
 
-**Verdict:** Failed: 3 passed, 3 failed in 0.0 s. 1 is a regression; \
+**Verdict:** Failed: 3 passed, 3 failed. 1 is a regression; \
 2 look like environment problems.
 
 ## Failures
@@ -72,7 +72,7 @@ USUAL = """\
 
 <details><summary>What ran, and what did not</summary>
 
-- `toy`: 3 passed, 3 failed in 0.0 s
+- `toy`: 3 passed, 3 failed
 
 Not run:
 

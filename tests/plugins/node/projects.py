@@ -17,7 +17,7 @@ _MAJORS = {
     "jest": (30, 29, 28),
     "mocha": (12, 11, 10),
     "ava": (8, 7, 6, 3),
-    "tap": (21, 16),
+    "tap": (16, 21),
     "tape": (5, 4),
 }
 
@@ -34,7 +34,7 @@ def project(root, shared_folder, package, script, files, **manifest):
         manifest["devDependencies"] = dict([package.split("@")])
     write(root, {"package.json": manifest, **files})
     if package:
-        (root / "node_modules").symlink_to(_installed(shared_folder, package))
+        (root / "node_modules").symlink_to(installed(shared_folder, package))
     return root
 
 
@@ -54,7 +54,7 @@ def interrupted(root):
         done.set()
 
 
-def _installed(shared_folder, package):
+def installed(shared_folder, package):
     folder = shared_folder / package.replace("@", "-")
     with FileLock(f"{folder}.lock"):
         if not (folder / "ready").exists():
