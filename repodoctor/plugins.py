@@ -144,8 +144,10 @@ def _installed() -> list[tuple[str, str, Callable[[], object]]]:
     from importlib_metadata import entry_points
 
     points = entry_points(group="repodoctor")
-    # Reading a distribution's name parses its whole README, so do it once for each.
-    names = {dist: dist.name for dist in {point.dist for point in points} if dist}
+    # Reading a distribution's name imports an email parser, so ours is known by its modules.
+    ours = {point.dist for point in points if point.value.startswith("repodoctor.")}
+    dists = filter(None, {point.dist for point in points})
+    names = {dist: _DISTRIBUTION if dist in ours else dist.name for dist in dists}
     found = [(point.name, names[point.dist], point.load) for point in points if point.dist]
     return sorted(found, key=lambda entry: (entry[1] == _DISTRIBUTION, entry[0]))
 

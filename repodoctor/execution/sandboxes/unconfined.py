@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 
 from repodoctor.execution import strays
 from repodoctor.execution.tree import on_our_death, spawn
@@ -27,6 +28,7 @@ class Unconfined:
             spawn(request.argv, cwd=request.cwd, env=env, stdout=output, stderr=output) as process,
         ):
             try:
+                import_module("psutil")  # Needed at the end, and free while the command runs.
                 yield process
             finally:
                 if process.returncode is None:
