@@ -8,7 +8,8 @@ from repodoctor import Category, Conditions, Diagnosis, Experiment, Failure, Kin
 from repodoctor_experiments.clues import age_in_days, error_text, points_elsewhere, source_of_test
 
 _DATES = re.compile(
-    r"\d{4}-\d\d-\d\d|\d\d?:\d\d|\b(?:GMT|UTC)\b|\bDate\b|(?i:date_?time|time_?zone|time_?stamp"
+    r"\d{4}-\d\d-\d\d|(?<![\d:.])\d\d?:\d\d|\b(?:GMT|UTC)\b|\bDate\b"
+    r"|(?i:date_?time|time_?zone|time_?stamp"
     r"|localtime|mktime|strftime|today|\btime\.(?:now|date|local|unix|time)|chrono|dayjs|moment)"
 )
 _NUMBERS = re.compile(

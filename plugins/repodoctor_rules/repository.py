@@ -11,6 +11,7 @@ _SEARCHED = re.compile(
 )
 _SEARCHED_AT_MOST = 4_000_000
 _STATEMENT_LINES = 6
+_INNERMOST = re.compile(r"\bat (?:[^(\n]*\()?(?:file://)?([^\s():]+):(\d{1,9}):\d")
 
 
 def once_per_project[T](read: Callable[[Project], T]) -> Callable[[Project], T]:
@@ -40,6 +41,14 @@ def failing_statement(suspicion: Suspicion) -> str:
         return ""
     lines = text_of(project, failure.file).split("\n", failure.line)[: failure.line]
     return re.split(r";\s*\n", "\n".join(lines[-_STATEMENT_LINES:]))[-1]
+
+
+def raising_line(suspicion: Suspicion) -> list[str]:
+    """The source of the innermost frame, for stacks that do not quote it."""
+    place = _INNERMOST.search(suspicion.stack)
+    if not (place and suspicion.project and (path := inside(suspicion.project, place[1]))):
+        return []
+    return text_of(suspicion.project, path).split("\n")[int(place[2]) - 1 : int(place[2])]
 
 
 @once_per_project

@@ -3,7 +3,7 @@
 import re
 
 from repodoctor import Diagnosis, Project, Suspicion
-from repodoctor_rules.repository import failing_statement, once_per_project, text_of
+from repodoctor_rules.repository import failing_statement, once_per_project, raising_line, text_of
 
 _READ = re.compile(
     r"""(?:process\.env|meta\.env|environ(?:\.get)?|[gG]etenv|LookupEnv|\bvar(?:_os)?|env!)
@@ -32,7 +32,7 @@ def missing_variable(suspicion: Suspicion) -> Diagnosis | None:
 def undefined_value(suspicion: Suspicion) -> Diagnosis | None:
     """A value was missing just where the failing line reads a variable and uses it unchecked."""
     lines = [line for line in suspicion.stack.splitlines() if _READ.search(line)]
-    for line in lines or failing_statement(suspicion).splitlines()[-1:]:
+    for line in lines or raising_line(suspicion) or failing_statement(suspicion).splitlines()[-1:]:
         if not (read := _READ.search(line)) or re.search(r"\|\||\?\?| or ", line):
             continue
         member = suspicion.values.get("member")

@@ -36,6 +36,8 @@ class Experiment:
     """What it proves if the test then passes. `{change}` in its hint names what was really used."""
     likely: bool = field(default=False, eq=False)
     """Whether something in the failure points to it. Such experiments come first."""
+    decisive: bool = field(default=False, eq=False)
+    """Whether the same error under it shows that a rule was wrong to suspect its category."""
     cost: float = 0
     """Roughly the seconds that it takes to set up."""
     env: Mapping[str, str] = field(factory=dict, hash=False)

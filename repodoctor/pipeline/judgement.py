@@ -25,6 +25,12 @@ def classify(session: Session, failure: Failure, context: Context) -> Diagnosis:
     return match_rules(failure, context, (*extra, *rules) if extra else rules)
 
 
+def cleared(session: Session, failure: Failure, context: Context) -> Failure:
+    """Diagnose it again, now that a rerun has shown its category to be wrong."""
+    rules = [rule for rule in session.plugins.registry.rules if rule.category is None]
+    return with_diagnosis(failure, match_rules(failure, context, rules))
+
+
 def with_diagnosis(failure: Failure, diagnosis: Diagnosis) -> Failure:
     return evolve(
         failure,

@@ -107,7 +107,11 @@ class Lab:
         job = job or self.job
         if selection == Selection():
             selection = self.job.selection
-        with self.budget.spending(self.estimate(selection)) as deadline:
+        estimate = self.estimate(selection)
+        if job is not self.job:
+            # Tests that waited for something in vain are quick once they have it.
+            estimate /= len(selection.tests) or 1
+        with self.budget.spending(estimate) as deadline:
             announce, self.announce = self.announce, lambda: None
             announce()
             try:

@@ -8,6 +8,7 @@ from attrs import Factory, define, evolve
 
 from repodoctor.model.case import Case, Failure
 from repodoctor.model.diagnosis import Category, Diagnosis, Kind
+from repodoctor.model.experiment import Experiment
 from repodoctor.pipeline.judgement import with_diagnosis
 
 WHOLE_SUITE = "whole suite"
@@ -38,6 +39,8 @@ class Suspect:
     settled: bool = False
     survived: dict[Category | None, list[str]] = Factory(dict)
     """Changes under which it still failed, by what they would have proved."""
+    decided_by: Experiment | None = None
+    """One that bears a rule's suspicion out, or else refutes it."""
     notes: list[str] = Factory(list)
 
     @property
@@ -86,8 +89,9 @@ class Suspect:
     def conclusion(self) -> Failure:
         """The failure, with all that was seen in its evidence."""
         is_open = not (self.settled or self.passes_on_base)
-        if is_open and self.case and 0 < self.passes == len(self.reruns):
-            hint = f"{quoted(self.failure.name)} passes alone. A larger `--budget` may show why."
+        if is_open and self.case and self.passes:
+            name = quoted(self.failure.name)
+            hint = f"{name} does not always fail. A larger `--budget` may tell why."
             self.failure = with_diagnosis(self.failure, Diagnosis(kind=Kind.FLAKY, hint=hint))
         seen = [
             self.failure.evidence,

@@ -8,12 +8,14 @@ from attrs import evolve, frozen
 
 from repodoctor.conda import NotOffered
 from repodoctor.errors import SetupError
+from repodoctor.model.diagnosis import Context
 from repodoctor.model.experiment import Conditions, Experiment
 from repodoctor.model.suite import Command
 from repodoctor.pipeline.copy import Copy
 from repodoctor.pipeline.inquiry.lab import Lab, OutOfTime
 from repodoctor.pipeline.inquiry.reruns import by_cause
 from repodoctor.pipeline.inquiry.suspect import Seen, Suspect
+from repodoctor.pipeline.judgement import cleared
 from repodoctor.pipeline.supplies import with_services
 from repodoctor.pipeline.testing import Job, counterpart, prepare
 from repodoctor.text import lines
@@ -75,6 +77,8 @@ def _proposals(lab: Lab, copy: Copy | None, likely: bool) -> dict[Experiment, li
             # An install could eat the budget, so the reruns come before even a likely one.
             if (one.likely and not one.reinstall) == likely and (copy or not needs_copy):
                 proposed.setdefault(one, []).append(cause)
+                if one.decisive:
+                    cause[0].decided_by = one
     return proposed
 
 
@@ -103,6 +107,8 @@ def _try(lab: Lab, variant: _Variant, experiment: Experiment, causes: list[list[
     for suspect, outcome in seen.items():
         if outcome == Seen.FAILED:
             suspect.survived.setdefault(experiment.conclusion.category, []).append(variant.change)
+            if suspect.decided_by == experiment:
+                _clear(lab, suspect.failure.message)
         elif outcome == Seen.FAILED_OTHERWISE and experiment.likely:
             suspect.notes.append(f"It fails with another error {variant.change}.")
     cured = [cause for cause in causes if seen[cause[0]] == Seen.PASSED]
@@ -123,6 +129,14 @@ def _try(lab: Lab, variant: _Variant, experiment: Experiment, causes: list[list[
                 f"It failed {suspect.failures} of {suspect.failures} runs as it is, but "
                 f"{variant.change} it passed {results.count(Seen.PASSED)} of {len(results)}."
             )
+
+
+def _clear(lab: Lab, message: str) -> None:
+    bench = lab.job.bench
+    for suspect in lab.open:
+        if suspect.failure.message == message:
+            context = Context(project=bench.project)
+            suspect.failure = cleared(bench.session, suspect.failure, context)
 
 
 def _settle(suspect: Suspect, experiment: Experiment, variant: _Variant, passes: int) -> None:

@@ -23,6 +23,10 @@ PYTHON_TESTS = """
         assert is_up(6379)
 
 
+    def test_hearsay():
+        raise ConnectionError("cannot connect to localhost:6379")
+
+
     def test_zone():
         assert datetime.datetime.fromtimestamp(0).hour == 9  # Asia/Tokyo
 
@@ -84,6 +88,7 @@ def python_report(tmp_path_factory):
     ("name", "expected", "evidence"),
     [
         ("test_service", ("environmental", "service", True), "with redis running"),
+        ("test_hearsay", ("regression", None, False), "and also with redis running"),
         ("test_zone", ("environmental", "locale", True), "TZ=Asia/Tokyo"),
         ("test_clock", ("flaky", "clock", True), "clock set to 2024-02-01"),
         ("test_dependency", ("environmental", "dependency", True), "packaging 23.2 →"),
