@@ -38,7 +38,7 @@ def measure(name, folder):
     for arguments in (("init",), ("add", "."), ("commit", "--message=Start")):
         subprocess.run((*GIT, *arguments), cwd=root, check=True, capture_output=True)
     hand, first, second = best(
-        3,
+        2,
         partial(by_hand, FRAMEWORKS[name], root.as_uri(), folder),
         partial(check, root.as_uri(), folder, is_first=True),
         partial(check, root.as_uri(), folder, is_first=False),

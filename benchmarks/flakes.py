@@ -1,7 +1,8 @@
 """Time flake and order verdicts beside whyflaky and detect-test-pollution, on one pytest suite.
 
 It has 200 tests: one fails half of the time, and one fails after a polluter. detect-test-pollution
-is told the victim, so it is compared on the suite without the random flake.
+is told the victim, so it is compared on the suite without the random flake. The peers get an
+installed environment, and `check` gets the one in its cache.
 """
 
 import json
@@ -38,9 +39,10 @@ def suite(root):
 
 def ours(root, wanted):
     """A run in which the flake happens to pass has nothing to explain, so it does not count."""
+    report = root.with_name("report.json")
     while True:
-        cost = run((REPODOCTOR, "run", "--reruns=5", "--out", root / "report.json"), cwd=root)
-        failures = json.loads((root / "report.json").read_text())["failures"]
+        cost = run((REPODOCTOR, "check", root, "--out", report))
+        failures = json.loads(report.read_text())["failures"]
         if {(failure["category"], failure["polluter"]) for failure in failures} == wanted:
             return cost
         if len(failures) == len(wanted):
@@ -49,7 +51,7 @@ def ours(root, wanted):
 
 def compare(task, root, wanted, *peer):
     env = os.environ | {"PATH": f"{root}/.venv/bin:{os.environ['PATH']}"}
-    we, they = best(3, partial(ours, root, wanted), partial(run, peer, (0,), cwd=root, env=env))
+    we, they = best(2, partial(ours, root, wanted), partial(run, peer, (0,), cwd=root, env=env))
     speed = f"{they.seconds / we.seconds:.1f}×"
     row(task, f"{we.seconds:.1f}", f"{peer[0]}: {they.seconds:.1f}", speed)
 
@@ -57,7 +59,7 @@ def compare(task, root, wanted, *peer):
 if __name__ == "__main__":
     header("Task", "repodoctor, s", "Peer, s", "Speed")
     with tempfile.TemporaryDirectory() as folder:
-        suite(root := Path(folder))
+        suite(root := Path(folder, "suite"))
         arguments = ("--failing-test", VICTIM, "--tests", "tests")
         compare("The polluter", root, {("order", POLLUTER)}, PEERS[1], *arguments)
         with (root / "tests/test_part5.py").open("a") as file:

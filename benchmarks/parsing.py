@@ -181,7 +181,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("names", nargs="*", help="only the inputs whose names hold one of these")
     parser.add_argument("--scale", type=float, default=1, help="a factor on every size")
-    parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("--repeat", type=int, default=2)
     arguments = parser.parse_args()
     header("Input", "MB", "Seconds", "MB/s", "Peak MB", "The peer takes")
     for name, (tests, write, peer) in INPUTS.items():

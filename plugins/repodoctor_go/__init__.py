@@ -16,7 +16,15 @@ from repodoctor import (
 
 FRAMEWORK = "go"
 JSON_FORMAT = "go-json"
-_CONSOLE_SIGNS = ("\n=== RUN ", "\n--- FAIL: ", "\nok  ", "\nFAIL", "\n?   ")
+_CONSOLE_SIGNS = (
+    "\n=== RUN ",
+    "\n--- FAIL: ",
+    "\nok  ",
+    "\nFAIL\t",
+    "\nFAIL  ",
+    "\nFAIL\n",
+    "\n?   ",
+)
 
 
 @hookimpl

@@ -1,5 +1,6 @@
 import socket
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -23,9 +24,10 @@ def scripted():
         port = server.getsockname()[1]
 
         def serve(script):
-            for letter in script:
-                with server.accept()[0] as connection:
-                    connection.sendall(letter.encode())
+            with suppress(OSError):  # The test has ended.
+                for letter in script:
+                    with server.accept()[0] as connection:
+                        connection.sendall(letter.encode())
 
         def make(script):
             threading.Thread(target=serve, args=(script,), daemon=True).start()
@@ -33,6 +35,7 @@ def scripted():
             return code, {"host_ports": [port]}
 
         yield make
+        server.shutdown(socket.SHUT_RDWR)
 
 
 def test_a_flake_is_proved_at_its_first_pass(tmp_path, scripted):
