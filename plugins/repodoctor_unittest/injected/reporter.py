@@ -11,6 +11,7 @@ import unittest
 from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Callable, Iterator
 
 if TYPE_CHECKING:
@@ -116,9 +117,8 @@ class _Listener:
 
     def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
         if err:
-            self._fail(
-                test, {**_describe(test, err), "subtest": subtest.id()[len(test.id()) + 1 :]}
-            )
+            label = "" if hasattr(test, "_dt_test") else subtest.id()[len(test.id()) + 1 :]
+            self._fail(test, {**_describe(test, err), "subtest": label})
 
     def addError(self, test: Any, err: Any) -> None:
         if isinstance(test, unittest.TestCase):
@@ -205,8 +205,12 @@ def _report_unloaded(test: Any) -> None:
 
 
 def _describe(test: Any, err: Any) -> dict[str, Any]:
+    # Since Python 3.15 each example is a subtest, placed by a made-up traceback.
+    place = {"line": err[2].tb_lineno} if isinstance(err[2], SimpleNamespace) else {}
     if hasattr(test, "_dt_test") and _EXAMPLE.search(f"{err[1]}\n"):
-        return _describe_doctest(f"{err[1]}\n")
+        return {**place, **_describe_doctest(f"{err[1]}\n")}
+    if place:
+        return {**channel.describe(err[1], err[2].tb_next), **place}
     method = getattr(test, getattr(test, "_testMethodName", ""), None)
     source = getattr(getattr(method, "__code__", None), "co_filename", "")
     return channel.describe(err[1], err[2], _file(test), source)
