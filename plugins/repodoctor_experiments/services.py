@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from attrs import evolve
-
 from repodoctor import (
     Category,
     Conditions,
@@ -44,18 +42,19 @@ def experiments(failure: Failure, conditions: Conditions) -> Iterator[Experiment
     ports = [int(first or second) for first, second in _LOCAL_PORT.findall(error)]
     manifests = (f"{conditions.suite.directory}/{name}" for name in _MANIFESTS)
     texts = (*map(conditions.project.read_text, manifests), source_of_test(failure, conditions))
-    named = [s for s in conditions.idle_servers if s.port in ports or _mentions(error, s)]
     idle, project = conditions.idle_servers, conditions.project
     for server in (
-        named
+        [s for s in idle if s.port in ports or _mentions(error, s)]
         or [s for s in idle if _mentions("\n".join(texts), s)]
         or [s for s in idle if str(s.port) in project.once(_numbers_in_sources)]
     ):
         port = ports[0] if is_suspected and ports and server.port not in ports else server.port
         # A project can say "cannot connect" without having tried. The system cannot.
         is_hearsay = bool(re.search(rf"(?:localhost|127\.0\.0\.1):{port}\b", error))
-        yield evolve(
-            _experiment(server, port, likely=is_suspected or bool(_WAITING.search(error))),
+        yield _experiment(
+            server,
+            port,
+            likely=is_suspected or bool(_WAITING.search(error)),
             decisive=is_suspected and is_hearsay and not _REFUSED.search(error),
         )
 
@@ -70,7 +69,7 @@ def _mentions(text: str, server: Server) -> bool:
     return bool(re.search(rf"(?i)(?<![a-z])(?:{names})(?![a-z])|\b{server.port}\b", text))
 
 
-def _experiment(server: Server, port: int, *, likely: bool) -> Experiment:
+def _experiment(server: Server, port: int, *, likely: bool, decisive: bool) -> Experiment:
     usual = f"`--service {server.name}`" if port == server.port else f"`--host-port {port}`"
     return Experiment(
         change=f"with {server.name} running on port {port}",
@@ -81,6 +80,7 @@ def _experiment(server: Server, port: int, *, likely: bool) -> Experiment:
             f"Start it, or check again with {usual}.",
         ),
         likely=likely,
+        decisive=decisive,
         cost=2,
         services=(Service(name=server.name, port=port),),
     )

@@ -79,7 +79,7 @@ def go_files(project: Project, directory: str, suffix: str = ".go") -> list[str]
     inside = [
         path.removeprefix(prefix)
         for path in project.under(directory)
-        if path.endswith((suffix, "/go.mod")) and path.startswith(prefix)
+        if path.endswith((suffix, "/go.mod"))
     ]
     nested = tuple(path.removesuffix("go.mod") for path in inside if path.endswith("/go.mod"))
     return [

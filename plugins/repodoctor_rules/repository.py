@@ -63,11 +63,7 @@ def empty_submodules(project: Project) -> list[str]:
         declared = project.submodules
     except SetupError:
         return []
-    return [
-        folder
-        for folder in declared
-        if not any(path.startswith(f"{folder}/") for path in project.files)
-    ]
+    return [folder for folder in declared if not project.under(folder)]
 
 
 @once_per_project

@@ -137,7 +137,7 @@ class Project:
         if not os.path.exists(file := os.path.join(self.root, path)):  # noqa: PTH110, PTH118
             return None
         real = os.path.realpath(file)
-        return real if f"{real}/".startswith(f"{self.root}/".replace("//", "/")) else None
+        return real if os.path.commonpath((real, self.root)) == str(self.root) else None
 
     def _is_own(self, path: str) -> bool:
         folders = path.lower().split("/")[:-1]
